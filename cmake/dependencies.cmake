@@ -1,0 +1,43 @@
+# Other people's libraries. A missing one is named with the package that has it.
+
+set(culprit_missing "")
+
+macro(culprit_find_library target header library package)
+  find_path(${target}_INCLUDE_DIR ${header})
+  find_library(${target}_LIBRARY ${library})
+  if(${target}_INCLUDE_DIR AND ${target}_LIBRARY)
+    add_library(${target} UNKNOWN IMPORTED)
+    set_target_properties(${target} PROPERTIES
+      IMPORTED_LOCATION ${${target}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE_DIR})
+  else()
+    list(APPEND culprit_missing ${package})
+  endif()
+endmacro()
+
+macro(culprit_find_package name package)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND culprit_missing ${package})
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+culprit_find_library(libelf libelf.h elf libelf-dev)
+culprit_find_library(libdw elfutils/libdw.h dw libdw-dev)
+culprit_find_library(zydis Zydis/Zydis.h Zydis libzydis-dev)
+culprit_find_package(fmt libfmt-dev 9)
+culprit_find_package(nlohmann_json nlohmann-json3-dev 3.10)
+if(CULPRIT_TESTS)
+  culprit_find_package(Catch2 catch2 2.13)
+endif()
+
+if(culprit_missing)
+  list(JOIN culprit_missing " " culprit_missing)
+  message(FATAL_ERROR "Libraries are missing. Their Debian packages are: ${culprit_missing}\n"
+                      "Run scripts/setup, or name their folders in CMAKE_PREFIX_PATH.")
+endif()
+
+# Only the header: the library is loaded privately, and only when asked for.
+find_path(LIBUNWIND_INCLUDE_DIR libunwind-common.h)
+add_feature_info(libunwind LIBUNWIND_INCLUDE_DIR "hpcrun --unwinder libunwind (libunwind-dev)")

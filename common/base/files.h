@@ -1,0 +1,58 @@
+// Reading and writing whole files. Each failure is an InputError that names the file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace culprit {
+
+// Throws "cannot ACTION PATH: <errno as text>".
+[[noreturn]] void throw_system_error(std::string_view action, const std::filesystem::path& path);
+
+// The first `most_bytes` of a regular file. A pipe or a device is refused, as it could block.
+std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes = UINT64_MAX);
+
+// Creates or replaces `path` in one step: a reader sees the old file or the whole new one.
+void replace_file(const std::filesystem::path& path, std::string_view bytes);
+
+// A regular file, mapped for reading. Only the pages that are touched are read.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+// A new file, written in large pieces. It is whole only after `close`.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);  // refuses to overwrite
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  [[nodiscard]] std::uint64_t size() const { return written_ + buffer_.size(); }
+  void append(std::string_view bytes);
+  void align(std::size_t alignment);  // pads with zeros
+  void patch(std::uint64_t position, std::string_view bytes);
+  void close();
+
+ private:
+  void flush();
+  void write_at(std::uint64_t position, std::string_view bytes);
+
+  std::filesystem::path path_;
+  int descriptor_;
+  std::uint64_t written_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace culprit

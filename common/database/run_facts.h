@@ -1,0 +1,56 @@
+// What format 4.0 has no place for: what ran, and how healthy its measurement is. Stored as
+// culprit/run.json in the database, which is usable without it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace culprit::database {
+
+inline constexpr std::string_view kRunFactsFile = "culprit/run.json";
+
+struct CountByCause {
+  std::string cause;  // a phrase: "no unwind information"
+  std::uint64_t count = 0;
+  bool operator==(const CountByCause&) const = default;
+};
+
+// One sampled event. Runtimes' helper threads are left out of the two rates.
+struct EventFacts {
+  std::string metric;  // "CPUTIME (sec)"
+  double requested_hz = 0;
+  double delivered_hz = 0;  // samples for each second of sampled time; 0 if there is no sample
+  std::uint64_t samples = 0;
+  std::vector<CountByCause> partial;  // of `samples`, those whose path stops short of its root
+  std::vector<CountByCause> lost;     // taken but not kept; not in `samples`
+  // The time that the threads' own clocks counted, to hold the metric's total against. Only
+  // processes that ended in order have it, and `sampled_seconds` covers the same ones.
+  double clock_seconds = 0;
+  double sampled_seconds = 0;
+  bool operator==(const EventFacts&) const = default;
+};
+
+struct RunFacts {
+  std::vector<std::string> command;  // of the busiest process of the lowest rank
+  std::uint64_t start_ns = 0;        // since the Unix epoch
+  double elapsed_seconds = 0;        // from the first process's start to the last record
+  std::vector<std::string> hosts;    // by the logical id of NODE
+  std::uint64_t ranks = 0;           // 0 without a parallel launcher
+  std::uint64_t processes = 0;
+  std::uint64_t threads = 0;          // all profiles
+  std::uint64_t runtime_threads = 0;  // those of them below kRuntimeThreadName
+  std::vector<EventFacts> events;
+  std::vector<CountByCause> endings;  // processes by how they ended: "exit status 0"
+  std::vector<std::string> warnings;  // all that hpcprof had to say about its input
+  bool operator==(const RunFacts&) const = default;
+};
+
+// `meta_checksum` is record::checksum of the whole meta.db that the facts belong to.
+std::string encode_run_facts(const RunFacts& facts, std::uint32_t meta_checksum);
+
+// Throws FormatError if the text is damaged, of a newer version, or belongs to another meta.db.
+RunFacts decode_run_facts(std::string_view text, std::uint32_t meta_checksum);
+
+}  // namespace culprit::database

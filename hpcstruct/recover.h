@@ -1,0 +1,38 @@
+// hpcstruct as a library: the structure that a measurement needs, and no more.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/measurement/binary.h"
+#include "common/structure/structure.h"
+
+namespace culprit::hpcstruct {
+
+struct RecoveryOptions {
+  unsigned jobs = 1;
+  // Measurement folders, whose stored structure (from `hpcstruct MEASUREMENTS`) is used first. It
+  // still serves when the binary itself has since changed or gone.
+  std::vector<std::filesystem::path> measurements;
+  std::optional<std::filesystem::path> cache;  // none: analyse afresh, and keep nothing
+};
+
+struct Recovered {
+  // The functions that contain the wanted addresses. Empty if the binary could not be used.
+  structure::Structure structure;
+  // Each names the file, the cause and the next step. The caller prints them.
+  std::vector<std::string> warnings;
+};
+
+// $XDG_CACHE_HOME/culprit/structure, or the same under ~/.cache; none without a home folder.
+std::optional<std::filesystem::path> default_cache();
+
+// One result for each binary, in the order of `wanted`. A binary that is unreadable, has changed or
+// has gone costs a warning, never an exception. The result does not depend on `options.jobs`, nor
+// on what else a cache holds.
+std::vector<Recovered> recover(const measurement::AddressesByBinary& wanted,
+                               const RecoveryOptions& options);
+
+}  // namespace culprit::hpcstruct

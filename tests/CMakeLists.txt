@@ -1,0 +1,4 @@
+add_subdirectory(programs)
+add_subdirectory(unit)
+add_subdirectory(fuzz)
+add_subdirectory(bench)

@@ -1,0 +1,22 @@
+# One target for each parser. With CULPRIT_FUZZ they are libFuzzer programs (see scripts/fuzz).
+# Otherwise replay.cpp drives them over seeded mutations of their seeds, as a quick test.
+add_custom_target(fuzzers)
+add_library(fuzz_replay OBJECT replay.cpp)
+
+# culprit_fuzz_target(log LIBRARY...) builds fuzz/log from log_fuzz.cpp; see target.h.
+function(culprit_fuzz_target name)
+  add_executable(fuzz_${name} ${name}_fuzz.cpp)
+  set_target_properties(fuzz_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  target_link_libraries(fuzz_${name} PRIVATE culprit_base ${ARGN})
+  add_dependencies(fuzzers fuzz_${name})
+  if(CULPRIT_FUZZ)
+    target_sources(fuzz_${name} PRIVATE seed_corpus.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name})
+  endif()
+endfunction()
+
+culprit_fuzz_target(command)

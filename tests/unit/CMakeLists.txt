@@ -1,0 +1,19 @@
+# One executable for each room, from the files in the folder that mirrors it.
+add_library(unit_main OBJECT main.cpp)
+target_link_libraries(unit_main PUBLIC Catch2::Catch2)
+target_compile_options(unit_main PRIVATE -O0)
+
+# culprit_unit_tests(common/base LIBRARY...) builds unit/common_base.
+function(culprit_unit_tests folder)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(unit_${name} ${sources})
+  set_target_properties(unit_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+  target_link_libraries(unit_${name} PRIVATE unit_main ${ARGN})
+  # Catch2's macros take several times longer to compile with optimisation.
+  target_compile_options(unit_${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND unit_${name})
+endfunction()
+
+culprit_unit_tests(common/base culprit_base)
