@@ -62,6 +62,14 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t most_byte
   return bytes;
 }
 
+void create_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::error_code reported_below;
+  create_directories(path.parent_path(), reported_below);
+  OutputFile file{path};
+  file.append(bytes);
+  file.close();
+}
+
 void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   const std::string temporary = path.string() + ".part" + std::to_string(std::random_device{}());
   try {

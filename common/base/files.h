@@ -14,6 +14,9 @@ namespace culprit {
 // The first `most_bytes` of a regular file. A pipe or a device is refused, as it could block.
 std::string read_file(const std::filesystem::path& path, std::uint64_t most_bytes = UINT64_MAX);
 
+// Creates `path` and the folders above it. Refuses to overwrite.
+void create_file(const std::filesystem::path& path, std::string_view bytes);
+
 // Creates or replaces `path` in one step: a reader sees the old file or the whole new one.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -10,12 +10,9 @@
 
 namespace culprit::database {
 
-// The statistics that are stored for each scope but Point, which has only the sum. Like
-// HPCToolkit's, they cover the profiles in which the context has a value. Mean and deviation
-// follow from them, and are columns in metrics/default.yaml.
-enum class Statistic : std::uint8_t { Sum, Min, Max, Count, SumOfSquares };
-
-// Metrics with all four scopes and all statistics, numbered as other readers demand.
+// Metrics with all four scopes, numbered as other readers demand. Each scope but Point has a sum,
+// minimum, maximum, count and sum of squares. Like HPCToolkit's, they cover the profiles in which
+// the context has a value. Mean and deviation follow, and are columns in metrics/default.yaml.
 std::vector<Metric> standard_metrics(std::span<const std::string> names);
 
 // The id of a scope of the `metric`th standard metric, in measured profiles.

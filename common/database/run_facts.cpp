@@ -1,0 +1,113 @@
+#include "common/database/run_facts.h"
+
+#include <nlohmann/json.hpp>
+
+#include "common/base/bytes.h"
+#include "common/base/text.h"
+
+namespace culprit::database {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kFormat = "culprit-run";
+constexpr std::uint64_t kVersion = 1;
+
+// Each record's keys, once for both directions.
+void fields(CountByCause& record, auto&& visit) {
+  visit("cause", record.cause);
+  visit("count", record.count);
+}
+
+void fields(EventFacts& record, auto&& visit) {
+  visit("metric", record.metric);
+  visit("requested_hz", record.requested_hz);
+  visit("delivered_hz", record.delivered_hz);
+  visit("samples", record.samples);
+  visit("partial", record.partial);
+  visit("lost", record.lost);
+  visit("clock_seconds", record.clock_seconds);
+  visit("sampled_seconds", record.sampled_seconds);
+}
+
+void fields(RunFacts& record, auto&& visit) {
+  visit("command", record.command);
+  visit("start_ns", record.start_ns);
+  visit("elapsed_seconds", record.elapsed_seconds);
+  visit("hosts", record.hosts);
+  visit("ranks", record.ranks);
+  visit("processes", record.processes);
+  visit("threads", record.threads);
+  visit("runtime_threads", record.runtime_threads);
+  visit("events", record.events);
+  visit("endings", record.endings);
+  visit("warnings", record.warnings);
+}
+
+// Text is escaped as in meta.db, so that bytes which are not UTF-8 survive.
+template <typename T>
+Json encode(T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return value;
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return to_ascii(value);
+  } else if constexpr (requires { value.begin(); }) {
+    Json array = Json::array();
+    for (auto& element : value) array.push_back(encode(element));
+    return array;
+  } else {
+    Json object;
+    fields(value, [&](const char* key, auto& field) { object[key] = encode(field); });
+    return object;
+  }
+}
+
+template <typename T>
+void decode(const Json& json, T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    value = json.get<T>();
+  } else if constexpr (std::is_integral_v<T>) {
+    value = json.get_ref<const Json::number_unsigned_t&>();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = from_ascii(json.get_ref<const std::string&>());
+  } else if constexpr (requires { value.begin(); }) {
+    for (const Json& element : json.get_ref<const Json::array_t&>()) {
+      decode(element, value.emplace_back());
+    }
+  } else {
+    fields(value, [&](const char* key, auto& field) { decode(json.at(key), field); });
+  }
+}
+
+}  // namespace
+
+std::string encode_run_facts(const RunFacts& facts, std::uint32_t meta_checksum) {
+  Json json{{"format", kFormat}, {"version", kVersion}, {"meta_checksum", meta_checksum}};
+  RunFacts copy = facts;
+  json.update(encode(copy));
+  return json.dump(1) + "\n";
+}
+
+RunFacts decode_run_facts(std::string_view text, std::uint32_t meta_checksum) try {
+  // An ordered object copies its members as it grows, which recurses.
+  constexpr int kDeepest = 16;
+  const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kDeepest) throw FormatError("it is nested too deeply");
+    return true;
+  });
+  if (json.at("format").get_ref<const std::string&>() != kFormat) {
+    throw FormatError("it does not hold the facts of a run");
+  }
+  if (json.at("version") != kVersion) {
+    throw FormatError("it has version " + json.at("version").dump() +
+                      ", which needs a newer Culprit");
+  }
+  if (json.at("meta_checksum") != meta_checksum) throw FormatError("it belongs to another meta.db");
+  RunFacts facts;
+  decode(json, facts);
+  return facts;
+} catch (const Json::exception& error) {
+  throw FormatError(std::string{"it is damaged: "} + error.what());
+}
+
+}  // namespace culprit::database
