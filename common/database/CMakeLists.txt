@@ -3,3 +3,4 @@ add_library(culprit_database STATIC
   write/profile_file.cpp write/standard_metrics.cpp write/writer.cpp)
 target_link_libraries(culprit_database PUBLIC culprit_base
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+add_subdirectory(read)

@@ -1,0 +1,53 @@
+// A database in format 4.0, open for reading. The names and the tree are read at once; values and
+// traces stay in the mapped files until they are asked for. Several threads may read at a time.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/database/metadata.h"
+#include "common/database/read/context_reader.h"
+#include "common/database/read/profile_reader.h"
+#include "common/database/read/trace_reader.h"
+#include "common/database/run_facts.h"
+
+namespace culprit::database {
+
+// The contents of the four files, and whatever keeps them in memory.
+struct DatabaseBytes {
+  std::string_view meta, profiles, contexts;
+  std::optional<std::string_view> traces;
+  std::shared_ptr<const void> owner;
+};
+
+// Opening and every later read throw an InputError that names the file and the fault.
+class Database {
+ public:
+  explicit Database(const std::filesystem::path& folder);
+  Database(std::filesystem::path folder, DatabaseBytes bytes);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }  // contexts in preorder
+  [[nodiscard]] const ProfileReader& profiles() const { return profiles_; }
+  [[nodiscard]] const ContextReader& contexts() const { return contexts_; }
+  [[nodiscard]] const std::optional<TraceReader>& traces() const { return traces_; }
+
+  // Nothing if the database has no such file, as HPCToolkit's have not.
+  [[nodiscard]] std::optional<RunFacts> read_run_facts() const;
+
+  // The copy of the `file`th source file, if there is one. A path that leads out of the database
+  // is not followed.
+  [[nodiscard]] std::optional<std::string> read_source(std::uint32_t file) const;
+
+ private:
+  std::filesystem::path folder_;
+  DatabaseBytes bytes_;
+  Metadata metadata_;
+  ProfileReader profiles_;
+  ContextReader contexts_;
+  std::optional<TraceReader> traces_;
+};
+
+}  // namespace culprit::database
