@@ -20,4 +20,14 @@ void say(std::string_view text) {
 
 void warn(std::string_view text) { say("warning: " + std::string{text}); }
 
+std::vector<std::string> abridged(std::vector<std::string> warnings, std::string_view noun) {
+  constexpr std::size_t kMostShown = 8;
+  std::erase(warnings, "");
+  if (warnings.size() <= kMostShown + 1) return warnings;
+  const std::size_t rest = warnings.size() - kMostShown;
+  warnings.resize(kMostShown);
+  warnings.push_back("likewise for " + counted(rest, "more " + std::string{noun}));
+  return warnings;
+}
+
 }  // namespace culprit

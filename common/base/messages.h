@@ -1,7 +1,9 @@
 // Lines for the user, on standard error. Safe to call from several threads.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace culprit {
 
@@ -13,5 +15,9 @@ void say(std::string_view text);
 
 // Prints "COMMAND: warning: TEXT".
 void warn(std::string_view text);
+
+// The first few of `warnings` that are not empty, then a line that counts the rest: a killed job
+// must not cost a line for each rank. `noun` is what each warning is about.
+std::vector<std::string> abridged(std::vector<std::string> warnings, std::string_view noun);
 
 }  // namespace culprit

@@ -4,8 +4,13 @@
 #include <filesystem>
 
 #include "common/measurement/binary.h"
+#include "common/measurement/log.h"
 
 namespace culprit::measurement {
+
+// Adds the addresses on the stacks of one log, and of its threads' start routines. The agent's
+// own are left out.
+void add_addresses(const Log& log, AddressesByBinary& addresses);
 
 // Reads every log in a measurement folder. A damaged log costs a warning. Throws InputError if
 // the folder is empty or not a measurement.

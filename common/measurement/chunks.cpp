@@ -1,0 +1,163 @@
+#include "common/measurement/chunks.h"
+
+#include "common/base/text.h"
+
+namespace culprit::measurement {
+namespace {
+
+using record::ChunkKind;
+
+// Bounds on what a chunk may claim, wide enough for any run, that keep later arithmetic exact.
+constexpr std::uint64_t kMostEvents = 256;
+constexpr std::uint64_t kMostMicroseconds = std::uint64_t{1} << 48;  // nine years
+constexpr std::uint64_t kMostNanoseconds = std::uint64_t{1} << 62;
+
+std::uint64_t below(std::uint64_t limit, std::uint64_t value, const char* what) {
+  if (value >= limit) throw FormatError(std::string{"no such "} + what);
+  return value;
+}
+
+std::uint64_t read_time(ByteReader& in) { return below(kMostMicroseconds, in.varint(), "time"); }
+
+std::uint32_t read_event(ByteReader& in, const Log& log) {
+  return below(log.process.events.size(), in.varint(), "event");
+}
+
+std::uint32_t checked_node(std::uint64_t node, const Thread& thread) {
+  return below(thread.nodes.size() - 1, node - 1, "node") + 1;
+}
+
+Frame read_frame(ByteReader& in, const Log& log) {
+  const auto module = static_cast<std::uint32_t>(below(UINT32_MAX, in.varint(), "module"));
+  if (module >= record::kFirstModule && !log.modules.contains(module)) {
+    throw FormatError("no such module");
+  }
+  return {module, in.varint()};
+}
+
+ProcessFacts read_process(ByteReader& in) {
+  ProcessFacts process;
+  for (std::string* text : {&process.run, &process.launch, &process.job, &process.host}) {
+    *text = in.sized();
+  }
+  process.pid = in.varint();
+  process.parent_pid = in.varint();
+  const std::uint64_t rank_plus_one = below(UINT32_MAX, in.varint(), "rank");
+  if (rank_plus_one > 0) process.rank = rank_plus_one - 1;
+  process.ranks = below(UINT32_MAX, in.varint(), "number of ranks");
+  process.start_unix_ns = below(kMostNanoseconds, in.varint(), "time");
+  process.start_monotonic_ns = below(kMostNanoseconds, in.varint(), "time");
+  process.tick_us = read_time(in);
+  process.traced = (in.varint() & record::kProcessIsTraced) != 0;
+  process.events.resize(below(kMostEvents, in.varint() - 1, "number of events") + 1);
+  for (Event& event : process.events) {
+    event.name = in.sized();
+    event.period = below(kMostMicroseconds, in.varint() - 1, "period") + 1;
+  }
+  for (std::uint64_t words = in.varint(); words > 0; --words) {
+    process.command.emplace_back(in.sized());
+  }
+  return process;
+}
+
+void add_module(ByteReader& in, Log& log) {
+  const std::uint64_t number = below(UINT32_MAX, in.varint(), "module");
+  const std::uint64_t flags = in.varint();
+  Module module{.is_agent = (flags & record::kModuleIsAgent) != 0,
+                .is_program = (flags & record::kModuleIsProgram) != 0};
+  module.binary.path = in.sized();
+  module.binary.build_id = to_hex(in.sized());
+  module.binary.size = in.varint();
+  module.binary.modified_ns = in.varint();
+  module.binary.image = in.sized();
+  if (number < record::kFirstModule || !log.modules.emplace(number, std::move(module)).second) {
+    throw FormatError("a module's number is taken");
+  }
+}
+
+ThreadFacts read_thread(ByteReader& in, const Log& log) {
+  ThreadFacts facts;
+  facts.is_main = (in.varint() & record::kThreadIsMain) != 0;
+  facts.tid = in.varint();
+  facts.start_us = read_time(in);
+  facts.latest_us = facts.start_us + read_time(in);
+  facts.cpu_us = read_time(in);
+  facts.start_routine = read_frame(in, log);
+  facts.entry_call = read_frame(in, log);
+  for (std::uint64_t count = in.varint(); count > 0; --count) {
+    facts.losses.push_back({read_event(in, log),
+                            static_cast<record::Loss>(below(256, in.varint(), "loss")),
+                            in.varint()});
+  }
+  return facts;
+}
+
+void add_nodes(ByteReader& in, const Log& log, Thread& thread) {
+  while (!in.at_end()) {
+    const std::uint64_t next = thread.nodes.size();
+    const auto parent = static_cast<std::uint32_t>(below(next, next - in.varint(), "parent"));
+    const Frame frame = read_frame(in, log);
+    if (frame.module == record::kPartialPath && parent != 0) throw FormatError("misplaced marker");
+    thread.nodes.push_back({parent, frame});
+  }
+}
+
+void add_counts(ByteReader& in, const Log& log, Thread& thread) {
+  while (!in.at_end()) {
+    thread.counts.push_back(
+        {checked_node(in.varint(), thread), read_event(in, log), in.varint(), in.varint()});
+  }
+}
+
+void add_trace(ByteReader& in, const Log& log, Thread& thread) {
+  TracedSample sample;
+  while (!in.at_end()) {
+    const std::uint64_t node_and_flag = in.varint();
+    sample.node = checked_node(node_and_flag >> 1, thread);
+    sample.time_us = below(kMostMicroseconds, sample.time_us + read_time(in), "time");
+    if ((node_and_flag & 1) != 0) {
+      sample.event = read_event(in, log);
+      sample.weight = in.varint();
+    }
+    thread.trace.push_back(sample);
+  }
+}
+
+End read_end(ByteReader& in) {
+  return {static_cast<record::Ending>(below(256, in.varint(), "ending")), in.varint(),
+          read_time(in), read_time(in), in.varint()};
+}
+
+Thread& described_thread(Log& log, std::uint32_t number) {
+  const auto found = log.threads.find(number);
+  if (found == log.threads.end()) throw FormatError("no such thread");
+  return found->second;
+}
+
+}  // namespace
+
+void apply_chunk(const record::ChunkHeader& header, ByteReader payload, Log& log) {
+  // A process goes on after an exec that failed.
+  log.end.reset();
+  switch (header.kind) {
+    case ChunkKind::Process:
+      log.process = read_process(payload);
+      return;
+    case ChunkKind::Module:
+      return add_module(payload, log);
+    case ChunkKind::Thread:
+      log.threads[header.thread].facts = read_thread(payload, log);
+      return;
+    case ChunkKind::Nodes:
+      return add_nodes(payload, log, described_thread(log, header.thread));
+    case ChunkKind::Counts:
+      return add_counts(payload, log, described_thread(log, header.thread));
+    case ChunkKind::Trace:
+      return add_trace(payload, log, described_thread(log, header.thread));
+    case ChunkKind::End:
+      log.end = read_end(payload);
+      return;
+  }
+}
+
+}  // namespace culprit::measurement

@@ -1,0 +1,127 @@
+// What one process recorded.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/measurement/binary.h"
+#include "common/record/log_format.h"
+
+namespace culprit::measurement {
+
+struct Event {
+  std::string name;
+  std::uint64_t period = 0;  // in the unit of its weights: microseconds for a timer
+};
+
+struct ProcessFacts {
+  std::string run;     // the same in all processes of one run
+  std::string launch;  // the same in all processes that descend from one hpcrun
+  std::string job;     // the batch system's id, or empty
+  std::string host;
+  std::uint64_t pid = 0;
+  std::uint64_t parent_pid = 0;
+  std::optional<std::uint32_t> rank;
+  std::uint64_t ranks = 0;  // in the whole run; 0 if the launcher does not say
+  // The instant from which the log counts its times, on two clocks.
+  std::uint64_t start_unix_ns = 0;
+  std::uint64_t start_monotonic_ns = 0;
+  std::uint64_t tick_us = 0;  // CPU timers fire only at the kernel's ticks
+  bool traced = false;
+  std::vector<Event> events;
+  std::vector<std::string> command;
+};
+
+struct Module {
+  Binary binary;
+  bool is_agent = false;
+  bool is_program = false;
+};
+
+struct Frame {
+  std::uint32_t module = record::kUnknownModule;
+  std::uint64_t address = 0;
+  auto operator<=>(const Frame&) const = default;
+};
+
+// A node of a thread's calling context tree. Node 0 is the root and has no frame; every other
+// node comes after its parent.
+struct Node {
+  std::uint32_t parent = 0;
+  Frame frame;
+};
+
+// Several counts may name the same node and event; they add up.
+struct Count {
+  std::uint32_t node = 0;
+  std::uint32_t event = 0;
+  std::uint64_t samples = 0;
+  std::uint64_t weight = 0;
+};
+
+struct TracedSample {
+  std::uint64_t time_us = 0;
+  std::uint32_t node = 0;
+  std::uint32_t event = 0;
+  std::uint64_t weight = 0;
+};
+
+struct LossCount {
+  std::uint32_t event = 0;
+  record::Loss cause{};
+  std::uint64_t samples = 0;
+};
+
+struct ThreadFacts {
+  bool is_main = false;
+  std::uint64_t tid = 0;
+  std::uint64_t start_us = 0;
+  std::uint64_t latest_us = 0;  // when these facts were written
+  std::uint64_t cpu_us = 0;     // used between the two
+  Frame start_routine;          // `main` for the main thread
+  Frame entry_call;             // the call in the C library that runs the start routine
+  std::vector<LossCount> losses;
+};
+
+struct Thread {
+  ThreadFacts facts;
+  std::vector<Node> nodes{1};
+  std::vector<Count> counts;
+  std::vector<TracedSample> trace;
+};
+
+struct End {
+  record::Ending how{};
+  std::uint64_t status = 0;
+  std::uint64_t time_us = 0;
+  std::uint64_t cpu_us = 0;          // of the whole process, threads that we missed included
+  std::uint64_t missed_threads = 0;  // alive at the end, but not started through our wrappers
+};
+
+// All references in a Log are checked: each node, module and event that is named exists.
+struct Log {
+  ProcessFacts process;
+  std::map<std::uint32_t, Module> modules;
+  std::map<std::uint32_t, Thread> threads;  // in the order of their creation
+  std::optional<End> end;                   // none if the process was killed or still runs
+  std::uint64_t used_bytes = 0;
+  std::string fault;  // why the bytes after those are unusable; empty if there are none
+
+  [[nodiscard]] std::uint64_t latest_us() const;
+};
+
+// Keeps what precedes the first damaged chunk. Throws FormatError if nothing is usable.
+Log parse_log(std::string_view bytes);
+
+// The same for the first `most_bytes` of a file. The InputError names the file.
+Log read_log(const std::filesystem::path& path, std::uint64_t most_bytes = UINT64_MAX);
+
+// What to tell the user about a log that is damaged or has no end; empty if it is whole.
+std::string damage_warning(const std::filesystem::path& path, const Log& log);
+
+}  // namespace culprit::measurement

@@ -1,0 +1,55 @@
+// The log that each measured process writes. docs/formats/measurement.md gives every byte.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace culprit::record {
+
+inline constexpr std::string_view kLogMagic = "CULPRIT-LOG\n";  // then the version, as a u32
+inline constexpr std::uint32_t kLogVersion = 1;
+inline constexpr std::string_view kLogSuffix = ".hpcrun";
+
+// Lies in a measurement folder and says which run the folder belongs to.
+inline constexpr std::string_view kRunFile = "run.culprit";
+inline constexpr std::string_view kRunFileHeading = "culprit-measurements 1\n";
+
+// A reader skips kinds that it does not know.
+enum class ChunkKind : std::uint32_t {
+  Process = 1,
+  Module = 2,
+  Thread = 3,
+  Nodes = 4,
+  Counts = 5,
+  Trace = 6,
+  End = 7,
+};
+
+struct ChunkHeader {
+  std::uint32_t checksum;  // of the other three fields and the payload
+  std::uint32_t size;      // of the payload
+  ChunkKind kind;
+  std::uint32_t thread;  // its number within the process; 0 in the chunks of the whole process
+};
+static_assert(sizeof(ChunkHeader) == 16);
+
+// A frame is a module and an address in it. Two module numbers name no binary.
+inline constexpr std::uint32_t kUnknownModule = 0;  // the address is as it was in memory
+inline constexpr std::uint32_t kPartialPath = 1;  // heads a partial path; the address is a WalkEnd
+inline constexpr std::uint32_t kFirstModule = 2;
+
+inline constexpr std::uint64_t kModuleIsAgent = 1;
+inline constexpr std::uint64_t kModuleIsProgram = 2;
+inline constexpr std::uint64_t kProcessIsTraced = 1;
+inline constexpr std::uint64_t kThreadIsMain = 1;
+
+// Why a walk up the stack stopped. Only Root gives a complete path.
+enum class WalkEnd : std::uint8_t { Root, NoUnwindInfo, UnreadableStack, NoProgress, TooDeep };
+
+// Why a sample was not kept.
+enum class Loss : std::uint8_t { OutOfMemory, Busy, Throttled, TraceFull };
+inline constexpr std::size_t kLossKinds = 4;
+
+enum class Ending : std::uint8_t { Exit, Exec };
+
+}  // namespace culprit::record
