@@ -35,4 +35,11 @@ std::optional<std::filesystem::path> default_cache();
 std::vector<Recovered> recover(const measurement::AddressesByBinary& wanted,
                                const RecoveryOptions& options);
 
+// Analyses each binary afresh (or from the cache), and writes its structure under `folder`/structs.
+// What is stored there for a binary that has since changed or gone is kept. The results are as from
+// `recover`; `options.measurements` is not used. Throws InputError if a file cannot be written.
+std::vector<Recovered> recover_and_store(const measurement::AddressesByBinary& wanted,
+                                         const std::filesystem::path& folder,
+                                         const RecoveryOptions& options);
+
 }  // namespace culprit::hpcstruct

@@ -19,6 +19,7 @@ class Locator {
   explicit Locator(const Structure& structure);
 
   [[nodiscard]] Location locate(std::uint64_t address) const;
+  [[nodiscard]] const Scope* function_at(std::uint64_t address) const;  // or null
 
  private:
   struct Entry {

@@ -1,0 +1,211 @@
+#include "hpcstruct/analysis.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "common/base/bytes.h"
+#include "common/base/parallel.h"
+#include "common/structure/combine.h"
+#include "hpcstruct/cfg/returns.h"
+#include "hpcstruct/dwarf/source_reader.h"
+#include "hpcstruct/elf/functions.h"
+#include "hpcstruct/elf/unwind_ranges.h"
+#include "hpcstruct/loops/weave.h"
+
+namespace culprit::hpcstruct {
+namespace {
+
+using Warnings = std::vector<std::string>;
+
+// Neighbours mostly share a compilation unit, which each thread that meets it has to read.
+constexpr std::size_t kFunctionsPerBatch = 64;
+
+// What all threads read.
+struct Shared {
+  const Memory& memory;
+  const Processor* processor;  // null: no loops
+  const FunctionIndex& index;
+  const DebugInfo* debug_info;  // null: no lines and no inlined calls
+};
+
+// One thread's handles and results.
+class Worker {
+ public:
+  explicit Worker(const Shared& shared) : shared_{shared} {
+    if (shared.processor != nullptr)
+      returns_.emplace(*shared.processor, shared.memory, shared.index);
+    if (shared.debug_info != nullptr) sources_.emplace(*shared.debug_info);
+  }
+
+  void analyse(const Function& function) {
+    const SourceMap map = sources_ && !function.is_stub
+                              ? sources_->read(function.entry, function.ranges)
+                              : blank_source_map(function.ranges);
+    structure::Scope scope = weave(map, loops_of(function));
+    scope.entry = function.entry;
+    scope.name = name_of(function);
+    if (scope.name.empty()) scope.name = map.bodies[0].name;
+    result_.functions.push_back(std::move(scope));
+  }
+
+  [[nodiscard]] DebugTrouble trouble() const {
+    return sources_ ? sources_->trouble() : DebugTrouble{};
+  }
+
+  structure::Structure take_result() {
+    if (sources_) result_.files = sources_->paths();
+    return std::move(result_);
+  }
+
+ private:
+  MachineLoops loops_of(const Function& function) {
+    if (!returns_ || function.is_stub) return {};
+    const Processor& processor = *shared_.processor;
+    const std::vector<Instruction> code = decode_ranges(processor, shared_.memory, function.ranges);
+    if (!may_have_cycle(code)) return {};
+    const FlowOracle oracle{
+        [&](const Instruction& call) { return returns_->may_return(call); },
+        [&](std::size_t jump) { return processor.jump_targets(shared_.memory, code, jump); }};
+    return find_machine_loops(build_flow_graph(code, function.entry, oracle));
+  }
+
+  const Shared& shared_;
+  std::optional<ReturnAnalysis> returns_;
+  std::optional<SourceReader> sources_;
+  structure::Structure result_;
+};
+
+std::vector<AddressRange> code_sections(const ElfFile& elf) {
+  std::vector<AddressRange> ranges;
+  for (const Section& section : elf.sections) {
+    const Elf64_Shdr& header = section.header;
+    if ((header.sh_flags & SHF_EXECINSTR) == 0) continue;
+    ranges.push_back({header.sh_addr, header.sh_addr + header.sh_size});
+  }
+  std::sort(ranges.begin(), ranges.end(), [](auto& a, auto& b) { return a.first < b.first; });
+  return ranges;
+}
+
+FunctionIndex index_functions(const BinaryFile& binary, const Processor* processor,
+                              Warnings& warnings) {
+  const ElfFile& elf = binary.elf;
+  FunctionEvidence evidence{.symbols = read_code_symbols(elf),
+                            .code_sections = code_sections(elf),
+                            .imports = read_imports(elf)};
+  if (binary.debug) {
+    const std::vector<Symbol> more = read_code_symbols(binary.debug->elf);
+    evidence.symbols.insert(evidence.symbols.end(), more.begin(), more.end());
+  }
+  if (processor != nullptr) evidence.stubs = find_stubs(elf, *processor);
+  if (const Section* table = elf.section(".eh_frame")) {
+    UnwindRanges unwind = read_unwind_ranges(table->bytes, table->header.sh_addr);
+    evidence.unwind_ranges = std::move(unwind.ranges);
+    if (unwind.damaged) {
+      warnings.push_back(binary.identity.path + " has a damaged unwind table, so functions " +
+                         "without a symbol may be missing; rebuild or reinstall it");
+    }
+  }
+  return {std::move(evidence), elf.memory};
+}
+
+std::vector<const Function*> choose_functions(
+    const FunctionIndex& index, std::optional<std::span<const std::uint64_t>> addresses) {
+  std::vector<const Function*> chosen;
+  if (!addresses) {
+    for (const Function& function : index.functions()) chosen.push_back(&function);
+    return chosen;
+  }
+  for (const std::uint64_t address : *addresses) {
+    if (const Function* function = index.function_at(address)) chosen.push_back(function);
+  }
+  std::sort(chosen.begin(), chosen.end());
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+std::string dwarf_path(const BinaryFile& binary) {
+  return binary.debug ? binary.debug->path.string() : binary.identity.path;
+}
+
+std::unique_ptr<DebugInfo> open_debug_info(const BinaryFile& binary, unsigned jobs,
+                                           Warnings& warnings) {
+  if (!binary.elf_with_dwarf().has_dwarf()) return nullptr;
+  try {
+    return std::make_unique<DebugInfo>(binary.elf_with_dwarf(), jobs);
+  } catch (const FormatError& error) {
+    warnings.push_back("cannot read the debug information in " + dwarf_path(binary) + " (" +
+                       error.what() + "), so there are no source lines; rebuild or reinstall it");
+    return nullptr;
+  }
+}
+
+void warn_of_file(const BinaryFile& binary, const Processor* processor, Warnings& warnings) {
+  const std::string& path = binary.identity.path;
+  if (binary.elf.truncated) {
+    warnings.push_back(path + " is cut short or corrupt, so functions may be missing; " +
+                       "copy or build it again");
+  } else if (binary.elf.sections.empty()) {
+    warnings.push_back(path + " has no section table, so its functions cannot be found; " +
+                       "use a copy that is stripped less");
+  }
+  if (processor == nullptr) {
+    warnings.push_back(path + " is not for x86-64, so its loops cannot be found; " +
+                       "its functions, inlined calls and lines are still used");
+  }
+}
+
+void warn_of_debug_info(const BinaryFile& binary, DebugTrouble trouble, Warnings& warnings) {
+  if (trouble.damaged) {
+    warnings.push_back("the debug information in " + dwarf_path(binary) + " is damaged, so " +
+                       "some lines and inlined calls are missing; rebuild or reinstall it");
+  }
+  if (trouble.lacks_split_file) {
+    warnings.push_back(dwarf_path(binary) + " names .dwo files that cannot be found, so some " +
+                       "inlined calls are missing; keep them where they were compiled");
+  }
+}
+
+structure::Structure analyse_functions(const Shared& shared,
+                                       const std::vector<const Function*>& functions, unsigned jobs,
+                                       DebugTrouble& trouble) {
+  const std::size_t batches = (functions.size() + kFunctionsPerBatch - 1) / kFunctionsPerBatch;
+  std::vector<std::unique_ptr<Worker>> workers(jobs);
+  parallel_for(batches, jobs, [&](std::size_t batch, unsigned worker) {
+    if (!workers[worker]) workers[worker] = std::make_unique<Worker>(shared);
+    const std::size_t first = batch * kFunctionsPerBatch;
+    for (std::size_t i = first; i < std::min(first + kFunctionsPerBatch, functions.size()); ++i) {
+      workers[worker]->analyse(*functions[i]);
+    }
+  });
+  std::vector<structure::Structure> parts;
+  for (std::unique_ptr<Worker>& worker : workers) {
+    if (!worker) continue;
+    trouble.damaged |= worker->trouble().damaged;
+    trouble.lacks_split_file |= worker->trouble().lacks_split_file;
+    parts.push_back(worker->take_result());
+    worker.reset();
+  }
+  return structure::combine(std::move(parts));
+}
+
+}  // namespace
+
+Analysis analyse(const BinaryFile& binary, std::optional<std::span<const std::uint64_t>> addresses,
+                 unsigned jobs) {
+  Analysis result;
+  const Processor* processor = processor_for(binary.elf.machine);
+  warn_of_file(binary, processor, result.warnings);
+  const FunctionIndex index = index_functions(binary, processor, result.warnings);
+  const std::vector<const Function*> functions = choose_functions(index, addresses);
+  const bool only_stubs =
+      std::all_of(functions.begin(), functions.end(), [](auto* f) { return f->is_stub; });
+  const auto debug_info = only_stubs ? nullptr : open_debug_info(binary, jobs, result.warnings);
+
+  DebugTrouble trouble{.damaged = debug_info && debug_info->is_damaged()};
+  const Shared shared{binary.elf.memory, processor, index, debug_info.get()};
+  result.structure = analyse_functions(shared, functions, std::max(jobs, 1U), trouble);
+  warn_of_debug_info(binary, trouble, result.warnings);
+  return result;
+}
+
+}  // namespace culprit::hpcstruct

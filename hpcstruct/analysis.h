@@ -1,0 +1,25 @@
+// The analysis of one binary, without any store or cache.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/structure/structure.h"
+#include "hpcstruct/elf/binary_file.h"
+
+namespace culprit::hpcstruct {
+
+struct Analysis {
+  structure::Structure structure;
+  std::vector<std::string> warnings;
+};
+
+// The functions that hold `addresses`, or all if that is none. What is damaged in the binary costs
+// a warning. A function comes out the same whichever others are asked for, and at any `jobs`.
+Analysis analyse(const BinaryFile& binary, std::optional<std::span<const std::uint64_t>> addresses,
+                 unsigned jobs);
+
+}  // namespace culprit::hpcstruct

@@ -1,0 +1,67 @@
+#include "hpcstruct/cache/cached_analysis.h"
+
+#include <algorithm>
+#include <set>
+
+#include "common/structure/combine.h"
+#include "hpcstruct/analysis.h"
+#include "hpcstruct/cache/cache.h"
+
+namespace culprit::hpcstruct {
+
+using structure::StructureFile;
+
+std::vector<std::uint64_t> unanswered(const StructureFile& file,
+                                      std::span<const std::uint64_t> addresses) {
+  if (file.whole) return {};
+  std::vector<std::uint64_t> open = structure::addresses_outside(file.structure, addresses);
+  std::erase_if(open, [&](std::uint64_t address) {
+    return std::binary_search(file.unclaimed.begin(), file.unclaimed.end(), address);
+  });
+  return open;
+}
+
+StructureFile unite(std::vector<StructureFile> files) {
+  if (files.empty()) return {};
+  StructureFile united{.binary = files[0].binary, .recipe = files[0].recipe};
+  std::set<std::uint64_t> unclaimed;
+  std::vector<structure::Structure> parts;
+  for (StructureFile& file : files) {
+    united.whole |= file.whole;
+    unclaimed.insert(file.unclaimed.begin(), file.unclaimed.end());
+    parts.push_back(std::move(file.structure));
+  }
+  united.unclaimed.assign(unclaimed.begin(), unclaimed.end());
+  united.structure = structure::combine(std::move(parts));
+  return united;
+}
+
+StructureFile analyse_with_cache(const BinaryFile& binary,
+                                 std::optional<std::span<const std::uint64_t>> addresses,
+                                 const std::optional<std::filesystem::path>& cache, unsigned jobs,
+                                 std::vector<std::string>& warnings) {
+  StructureFile result{
+      .binary = binary.identity, .recipe = recipe_for(binary), .whole = !addresses};
+  auto known = cache ? Cache{*cache}.find(result.binary, result.recipe) : std::nullopt;
+  std::vector<std::uint64_t> open;
+  if (known) {
+    known->binary = binary.identity;  // the entry may be from a copy in another place
+    if (addresses) addresses = open = unanswered(*known, *addresses);
+    if (addresses ? open.empty() : known->whole) return std::move(*known);
+  }
+
+  Analysis analysis = analyse(binary, addresses, jobs);
+  result.structure = std::move(analysis.structure);
+  if (addresses) result.unclaimed = structure::addresses_outside(result.structure, *addresses);
+  if (addresses && known) {
+    std::vector<StructureFile> both;
+    both.push_back(std::move(*known));
+    both.push_back(std::move(result));
+    result = unite(std::move(both));
+  }
+  if (cache && analysis.warnings.empty()) Cache{*cache}.keep(result);
+  warnings.insert(warnings.end(), analysis.warnings.begin(), analysis.warnings.end());
+  return result;
+}
+
+}  // namespace culprit::hpcstruct

@@ -1,0 +1,175 @@
+#include <cstdio>
+#include <filesystem>
+
+#include "common/base/command.h"
+#include "common/base/error.h"
+#include "common/base/messages.h"
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "common/measurement/addresses.h"
+#include "hpcstruct/cache/cached_analysis.h"
+#include "hpcstruct/cli/json.h"
+#include "hpcstruct/recover.h"
+
+namespace culprit::hpcstruct {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Option kOptions[] = {
+    {"--jobs", "-j", "N", "Use N threads. Default: one for each processor, at most 16."},
+    {"--cache", "-c", "CACHE",
+     "Keep results in the folder CACHE.\n"
+     "Default: $XDG_CACHE_HOME/culprit/structure, or under ~/.cache."},
+    {"--nocache", "", "", "Neither read nor write a cache."},
+    {"--output", "-o", "FILE",
+     "Write the structure of BINARY to FILE; '-' is standard output.\n"
+     "Default: NAME.hpcstruct, or standard output with --json."},
+    {"--json", "", "", "Give the structure of BINARY as JSON."},
+};
+
+constexpr std::string_view kOnlyJobs = "use -j, which sets the threads of every phase";
+constexpr std::string_view kOnlyCpu = "leave it out: only CPU binaries are analysed";
+constexpr std::string_view kLeaveOut = "leave it out";
+
+constexpr RefusedOption kRefused[] = {
+    {"--jobs-struct", "", kOnlyJobs},
+    {"--jobs-parse", "", kOnlyJobs},
+    {"--jobs-symtab", "", kOnlyJobs},
+    {"--psize", "", kOnlyJobs},
+    {"--stack", "-s", "leave it out: the analysis needs no large stacks"},
+    {"--cpu", "", kOnlyCpu},
+    {"--gpu", "", kOnlyCpu},
+    {"--gpucfg", "", kOnlyCpu},
+    {"--include", "-I", "leave it out: source paths come from the debug information"},
+    {"--replace-path", "-R", "leave it out: source paths come from the debug information"},
+    {"--pretty-print", "", "use --json for output that can be read"},
+    {"--show-gaps", "", "use --json, which lists the addresses of every function"},
+    {"--time", "", "run hpcstruct under time(1)"},
+    {"--verbose", "-v", kLeaveOut},
+    {"--meas_dir", "-M", "give the measurement folder as the argument"},
+};
+
+constexpr Command kCommand{
+    .name = "hpcstruct",
+    .usage = "[OPTION]... MEASUREMENTS\n[OPTION]... BINARY",
+    .about =
+        "Recovers the functions, loops, inlined calls and source lines of machine code.\n"
+        "\n"
+        "For a measurement folder it analyses the functions on the measured stacks, and stores\n"
+        "the result in that folder. hpcprof then needs the binaries no longer; otherwise it does\n"
+        "this step itself. For an executable or a shared library it analyses every function.",
+    .options = kOptions,
+    .refused = kRefused};
+
+struct Totals {
+  std::uint64_t functions = 0;
+  std::uint64_t loops = 0;
+  std::uint64_t inlined = 0;
+
+  void add(const std::vector<structure::Scope>& scopes) {
+    using Kind = structure::ScopeKind;
+    for (const structure::Scope& scope : scopes) {
+      ++(scope.kind == Kind::Function ? functions : scope.kind == Kind::Loop ? loops : inlined);
+      add(scope.children);
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    return counted(functions, "function") + ", " + counted(loops, "loop") + " and " +
+           counted(inlined, "inlined call");
+  }
+};
+
+RecoveryOptions options_from(const Arguments& arguments) {
+  if (arguments.has("--cache") && arguments.has("--nocache")) {
+    throw UsageError("options '--cache' and '--nocache' contradict each other; give one of them");
+  }
+  RecoveryOptions options;
+  options.jobs = arguments.number("--jobs", 1, kMostJobs).value_or(default_jobs());
+  if (const auto cache = arguments.last("--cache")) {
+    options.cache = *cache;
+  } else if (!arguments.has("--nocache")) {
+    options.cache = default_cache();
+  }
+  return options;
+}
+
+void run_on_measurements(const fs::path& folder, const Arguments& arguments,
+                         const RecoveryOptions& options) {
+  for (const std::string_view option : {"--output", "--json"}) {
+    if (!arguments.has(option)) continue;
+    throw UsageError("option '" + std::string{option} + "' is for a single binary, and " +
+                     folder.string() + " is a folder; leave it out, or name a binary");
+  }
+  const auto wanted = measurement::read_addresses(folder, options.jobs);
+  Totals totals;
+  std::uint64_t binaries = 0;
+  for (const Recovered& recovered : recover_and_store(wanted, folder, options)) {
+    for (const std::string& warning : recovered.warnings) warn(warning);
+    totals.add(recovered.structure.functions);
+    if (!recovered.structure.functions.empty()) ++binaries;
+  }
+  say("stored " + totals.text() + " of " + counted(binaries, "binary", "binaries") + " in " +
+      (folder / "structs").string());
+}
+
+BinaryFile open_named_binary(const fs::path& path) {
+  try {
+    return open_binary(absolute(path));
+  } catch (const InputError& error) {
+    throw InputError(std::string{error.what()} +
+                     "; name an executable, a shared library or a folder from hpcrun");
+  }
+}
+
+void run_on_binary(const fs::path& path, const Arguments& arguments,
+                   const RecoveryOptions& options) {
+  const BinaryFile binary = open_named_binary(path);
+  const bool json = arguments.has("--json");
+  const std::string output =
+      arguments.last("--output").value_or(json ? "-" : path.filename().string() + ".hpcstruct");
+  if (output != "-") {
+    structure::refuse_to_overwrite(output, json ? kJsonStart : structure::kStructureMagic);
+  }
+
+  std::vector<std::string> warnings;
+  const structure::StructureFile file =
+      analyse_with_cache(binary, std::nullopt, options.cache, options.jobs, warnings);
+  for (const std::string& warning : warnings) warn(warning);
+  const std::string bytes = json ? to_json(file.structure) : structure::encode(file);
+  if (output == "-") {
+    std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+    return;
+  }
+  replace_file(output, bytes);
+  Totals totals;
+  totals.add(file.structure.functions);
+  say("wrote " + totals.text() + " to " + output);
+  if (!binary.elf_with_dwarf().has_dwarf()) {
+    say(path.string() + " has no debug information; for lines and inlined calls, compile it " +
+        "with -g or install its debug package");
+  }
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.operands.size() != 1) {
+    throw UsageError("name one measurement folder or one binary; see 'hpcstruct --help'");
+  }
+  const RecoveryOptions options = options_from(arguments);
+  const fs::path input = arguments.operands[0];
+  std::error_code unreadable;
+  if (is_directory(input, unreadable)) {
+    run_on_measurements(input, arguments, options);
+  } else {
+    run_on_binary(input, arguments, options);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace culprit::hpcstruct
+
+int main(int argc, char** argv) {
+  return culprit::run_command(culprit::hpcstruct::kCommand, argc, argv, culprit::hpcstruct::run);
+}

@@ -1,0 +1,31 @@
+// All that the analysis needs to know about one kind of processor.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "hpcstruct/decode/instruction.h"
+#include "hpcstruct/elf/memory.h"
+
+namespace culprit::hpcstruct {
+
+struct Processor {
+  // The instruction at the start of `bytes`, which are not empty and lie at `address`.
+  Instruction (*decode)(std::string_view bytes, std::uint64_t address);
+
+  // Where the computed jump `code[jump]` can go within its function, `code`. Empty if it uses no
+  // table that is recognised.
+  std::vector<std::uint64_t> (*jump_targets)(const Memory& memory,
+                                             std::span<const Instruction> code, std::size_t jump);
+};
+
+// For an ELF machine number; null if we cannot decode it.
+const Processor* processor_for(std::uint16_t machine);
+
+// Decodes `ranges` from first byte to last: compilers put no data among a function's code.
+std::vector<Instruction> decode_ranges(const Processor& processor, const Memory& memory,
+                                       std::span<const AddressRange> ranges);
+
+}  // namespace culprit::hpcstruct

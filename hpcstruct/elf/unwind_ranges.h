@@ -1,0 +1,20 @@
+// Where functions lie, according to the unwind table. Stripping a binary leaves that table in.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "hpcstruct/elf/memory.h"
+
+namespace culprit::hpcstruct {
+
+struct UnwindRanges {
+  std::vector<AddressRange> ranges;  // in the table's order
+  bool damaged = false;              // some entries could not be read
+};
+
+// `table` holds a section .eh_frame that is linked at `address`.
+UnwindRanges read_unwind_ranges(std::string_view table, std::uint64_t address);
+
+}  // namespace culprit::hpcstruct
