@@ -1,0 +1,3 @@
+add_subdirectory(query)
+add_subdirectory(report)
+add_subdirectory(cli)

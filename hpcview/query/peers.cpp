@@ -1,0 +1,77 @@
+#include "hpcview/query/peers.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace culprit::query {
+
+Peers::Peers(const Costs& costs)
+    : costs_{costs}, peer_of_(costs.database().profiles().count(), kNone) {
+  std::vector<std::uint32_t> ranks = ranks_among(costs.selection().profiles);
+  if (ranks.size() > 1) {
+    group_by_rank(std::move(ranks));
+  } else {
+    group_by_thread();
+  }
+  sums_.resize(count());
+}
+
+void Peers::group_by_rank(std::vector<std::uint32_t> ranks) {
+  noun_ = "rank";
+  numbers_ = std::move(ranks);
+  for (const Identity& identity : costs_.selection().profiles) {
+    if (!identity.rank) continue;
+    const auto at = std::lower_bound(numbers_.begin(), numbers_.end(), *identity.rank);
+    peer_of_[identity.profile] = static_cast<std::uint32_t>(at - numbers_.begin());
+  }
+}
+
+void Peers::group_by_thread() {
+  std::vector<bool> has_value(peer_of_.size());
+  for (const auto& value : costs_.by_profile(Tree::kRoot, Cost::Inclusive)) {
+    has_value[value.profile] = true;
+  }
+  std::size_t streams = 0;
+  for (const Identity& identity : costs_.selection().profiles) {
+    if (!has_value[identity.profile]) continue;
+    peer_of_[identity.profile] = static_cast<std::uint32_t>(count());
+    numbers_.push_back(identity.number);
+    streams += identity.is_stream ? 1 : 0;
+  }
+  noun_ = streams > 0 && streams == count() ? "stream" : "thread";
+}
+
+void Peers::add(std::uint32_t context, Cost cost) {
+  for (const auto& [profile, value] : costs_.by_profile(context, cost)) {
+    const std::uint32_t peer = peer_of_[profile];
+    if (peer == kNone) continue;
+    if (sums_[peer] == 0) touched_.push_back(peer);
+    sums_[peer] += value;
+  }
+}
+
+Spread Peers::spread(const Row& row, Cost cost) {
+  if (cost == Cost::Inclusive && !row.own_cost_only) {
+    for (const std::uint32_t context : outermost(costs_.tree(), row)) add(context, cost);
+  } else {
+    for (const Member& member : row.members) add(member.context, Cost::Exclusive);
+  }
+  Spread spread;
+  for (const std::uint32_t peer : touched_) {
+    const double value = std::exchange(sums_[peer], 0);
+    if (value == 0) continue;
+    const bool is_first = spread.with_value++ == 0;
+    if (is_first || value < spread.min) spread.min = value;
+    if (is_first || value > spread.max || (value == spread.max && numbers_[peer] < spread.max_at)) {
+      spread.max = value;
+      spread.max_at = numbers_[peer];
+    }
+    spread.mean += value;
+  }
+  touched_.clear();
+  if (spread.with_value < count()) spread.min = std::min(spread.min, 0.0);
+  if (spread.with_value > 0) spread.mean /= static_cast<double>(count());
+  return spread;
+}
+
+}  // namespace culprit::query

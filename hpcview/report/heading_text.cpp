@@ -1,0 +1,181 @@
+// The lines above the tables: what ran, what was measured, and how far it can be trusted.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+
+#include "common/base/text.h"
+#include "hpcview/report/parts.h"
+
+namespace culprit::report {
+namespace {
+
+using database::CountByCause;
+
+constexpr std::size_t kMostWarnings = 2;
+// Sampled time and clock time are called different beyond this share, and this many samples for
+// each thread: a thread's last period is never sampled.
+constexpr double kClockTolerance = 0.05;
+constexpr double kClockSlackSamples = 2;
+constexpr double kLeastHealthyShare = 0.99;
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string local_time(std::uint64_t ns) {
+  const auto seconds = static_cast<std::time_t>(ns / 1'000'000'000);
+  std::tm time{};
+  char text[64];
+  localtime_r(&seconds, &time);
+  return {text, std::strftime(text, sizeof text, "%Y-%m-%d %H:%M %Z", &time)};
+}
+
+std::string size_of(const query::Overview& run) {
+  std::vector<std::string> parts;
+  if (run.ranks > 0) parts.push_back(counted(run.ranks, "rank"));
+  if (run.facts && run.facts->processes > std::max<std::uint64_t>(run.ranks, 1)) {
+    parts.push_back(counted(run.facts->processes, "process", "processes"));
+  }
+  parts.push_back(counted(run.threads, "thread"));
+  if (run.streams > 0) parts.push_back(counted(run.streams, "GPU stream"));
+  const std::string size = joined(parts, ", ");
+  if (run.facts && run.hosts == 1) return size + " on " + run.facts->hosts.front();
+  return run.hosts > 0 ? size + " on " + counted(run.hosts, "host") : size;
+}
+
+// "12 lost (mostly: buffer full)".
+std::string with_main_cause(const std::vector<CountByCause>& counts, std::string_view what) {
+  const std::uint64_t total = query::total_count(counts);
+  const auto main = std::max_element(counts.begin(), counts.end(),
+                                     [](auto& a, auto& b) { return a.count < b.count; });
+  return fmt::format("{} {} ({}{})", with_commas(total), what, main->count < total ? "mostly " : "",
+                     main->cause);
+}
+
+std::string rate_of(const database::EventFacts& event) {
+  std::string text = counted(event.samples, "sample");
+  if (event.delivered_hz > 0) text += fmt::format(" at {:.0f} Hz", event.delivered_hz);
+  if (event.requested_hz > 0) text += fmt::format(" ({:.4g} asked for)", event.requested_hz);
+  return text;
+}
+
+bool misses_clock_time(const Subject& subject, const database::EventFacts& event) {
+  const double slack = kClockSlackSamples * subject.health.sample_weight *
+                       static_cast<double>(subject.overview.threads);
+  const double difference = std::abs(event.clock_seconds - event.sampled_seconds);
+  return event.clock_seconds > 0 && event.samples > 0 &&
+         difference > kClockTolerance * event.clock_seconds + slack;
+}
+
+std::string complete_paths(double share) {
+  if (share == 1) return "all paths complete";
+  return fmt::format("{:.2f}% of paths complete", std::floor(share * 1e4) / 100);
+}
+
+void write_event(const Subject& subject, const database::EventFacts& event, Screen& screen) {
+  const std::optional<double>& complete = subject.health.complete_share;
+  const std::uint64_t lost = query::total_count(event.lost);
+  std::vector<std::string> items{rate_of(event)};
+  if (complete) items.push_back(complete_paths(*complete));
+  items.push_back(lost > 0 ? with_main_cause(event.lost, "lost") : "none lost");
+  if (query::total_count(event.partial) > 0) {
+    items.push_back(with_main_cause(event.partial, "partial"));
+  }
+  const bool misses_time = misses_clock_time(subject, event);
+  if (misses_time) {
+    items.push_back(fmt::format("samples add up to {} of the threads' own clocks",
+                                percent(event.sampled_seconds / event.clock_seconds)));
+  }
+  const bool healthy =
+      complete.value_or(1) >= kLeastHealthyShare && !misses_time &&
+      static_cast<double>(lost) <= (1 - kLeastHealthyShare) * static_cast<double>(event.samples);
+  screen.items("Health", items, healthy ? Style::Plain : Style::Warning, 2);
+}
+
+void write_endings(const database::RunFacts& facts, Screen& screen) {
+  std::vector<std::string> items;
+  for (const auto& [cause, count] : facts.endings) {
+    if (cause == "exit status 0" || cause.find("exec") != std::string::npos) continue;
+    items.push_back(counted(count, "process", "processes") + ": " + cause);
+  }
+  screen.items("Ended", items, Style::Warning, 1);
+}
+
+void write_warnings(const database::RunFacts& facts, Screen& screen) {
+  const std::size_t count = facts.warnings.size();
+  const std::size_t shown = count > kMostWarnings ? kMostWarnings - 1 : count;
+  for (std::size_t i = 0; i < shown; ++i) {
+    screen.items("Warning", {facts.warnings[i]}, Style::Warning, count == 1 ? kMostWarnings : 1);
+  }
+  if (shown < count) {
+    screen.items(" ", {fmt::format("and {} more; --format json has them all", count - shown)},
+                 Style::Warning, 1);
+  }
+}
+
+}  // namespace
+
+void write_title(const Subject& subject, Screen& screen) {
+  std::string title = subject.database.metadata().title;
+  if (const auto& facts = subject.overview.facts; facts && !facts->command.empty()) {
+    std::vector<std::string> words = facts->command;
+    words.front() = std::string{base_name(words.front())};
+    const std::string command = joined(words, " ");
+    title = title.empty() || title == words.front() ? command : title + ": " + command;
+  }
+  screen.line(title.empty() ? subject.database.folder().string() : title, Style::Strong);
+}
+
+void write_run(const Subject& subject, Screen& screen) {
+  const query::Overview& run = subject.overview;
+  std::vector<std::string> items{size_of(run)};
+  if (run.elapsed_seconds) {
+    items.push_back(duration(*run.elapsed_seconds) + (run.facts ? " elapsed" : " traced"));
+  }
+  if (run.start_ns.value_or(0) != 0) items.push_back(local_time(*run.start_ns));
+  screen.items("Run", items, Style::Plain, 1);
+}
+
+void write_metric(const Subject& subject, Screen& screen) {
+  const query::Costs& costs = subject.costs;
+  const auto& rank = subject.request.rank;
+  std::vector<std::string> items{
+      costs.metric().name,
+      (costs.total() == 0 ? "0" : subject.value_format()(costs.total())) +
+          (rank ? fmt::format(" on rank {}", *rank) : std::string{" in total"})};
+  if (subject.peers.count() > 1) {
+    const double mean = costs.total() / static_cast<double>(subject.peers.count());
+    items.push_back(fmt::format("{} a {}", subject.peer_format()(mean), subject.peers.noun()));
+  }
+  screen.items("Metric", items, Style::Plain, 1);
+  if (costs.set_apart() == 0) return;
+  const ValueFormat format{costs.metric().name, std::max(costs.total(), costs.set_apart())};
+  screen.items("Set apart",
+               {format(costs.set_apart()) +
+                " in runtimes' helper threads, in no figure here (--runtime-threads adds it)"},
+               Style::Plain, 1);
+}
+
+void write_health(const Subject& subject, Screen& screen) {
+  const query::Health& health = subject.health;
+  if (health.event) {
+    write_event(subject, *health.event, screen);
+  } else {
+    std::vector<std::string> items;
+    if (health.complete_share) items.push_back(complete_paths(*health.complete_share));
+    items.push_back("samples, rate and losses unavailable: " + health.unavailable);
+    screen.items("Health", items, Style::Plain, 2);
+  }
+  if (!subject.overview.facts) return;
+  write_endings(*subject.overview.facts, screen);
+  write_warnings(*subject.overview.facts, screen);
+}
+
+}  // namespace culprit::report

@@ -1,0 +1,73 @@
+#include "hpcview/report/numbers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hpcview/query/metrics.h"
+
+namespace culprit::report {
+namespace {
+
+// Enough for four or five digits of the largest value, and so a tenth of a percent of it.
+int decimals_for(double largest) {
+  if (largest < 10) return 3;
+  return largest < 1000 ? 2 : largest < 10'000 ? 1 : 0;
+}
+
+}  // namespace
+
+ValueFormat::ValueFormat(std::string_view metric, double largest) {
+  const query::MetricName name = query::split_metric_name(metric);
+  largest = std::abs(largest);
+  if (name.in_seconds()) {
+    divisor_ = largest >= 0.1 || largest == 0 ? 1 : largest >= 1e-4 ? 1e-3 : 1e-6;
+    suffix_ = divisor_ == 1 ? " s" : divisor_ == 1e-3 ? " ms" : " µs";
+    decimals_ = decimals_for(largest / divisor_);
+    return;
+  }
+  constexpr double kLargestPlain = 99'999;
+  for (const char* prefix : {" k", " M", " G", " T", " P", " E"}) {
+    if (largest <= kLargestPlain || largest / divisor_ < 1000) break;
+    divisor_ *= 1000;
+    suffix_ = prefix;
+  }
+  decimals_ = divisor_ == 1 ? -1 : decimals_for(largest / divisor_);
+  if (name.in_bytes()) suffix_ += suffix_.empty() ? " B" : "B";
+}
+
+std::string ValueFormat::operator()(double value) const {
+  if (value == 0) return "·";
+  if (decimals_ < 0) return fmt::format("{:.5g}{}", value, suffix_);
+  return fmt::format("{:.{}f}{}", value / divisor_, decimals_, suffix_);
+}
+
+std::string percent(double share) {
+  constexpr double kRounding = 1e-9;
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  if (share < 1 - kRounding) share = std::min(share, 0.999);
+  return fmt::format("{:.1f}%", 100 * share);
+}
+
+std::string bar(double share, std::size_t columns) {
+  constexpr std::string_view kEighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  if (!(share > 0)) return "";
+  const long eighths =
+      std::max(1L, std::lround(std::min(share, 1.0) * 8 * static_cast<double>(columns)));
+  std::string text;
+  for (long full = 0; full < eighths / 8; ++full) text += "█";
+  return text + std::string{kEighths[eighths % 8]};
+}
+
+std::string duration(double seconds) {
+  if (seconds < 0.9995) return fmt::format("{:.0f} ms", 1000 * seconds);
+  if (seconds < 120) return fmt::format("{:.1f} s", seconds);
+  const double minutes = std::floor(seconds / 60);
+  if (minutes < 60) {
+    return fmt::format("{:.0f} min {:02.0f} s", minutes, std::floor(seconds - 60 * minutes));
+  }
+  return fmt::format("{:.0f} h {:02.0f} min", std::floor(minutes / 60), std::fmod(minutes, 60));
+}
+
+}  // namespace culprit::report

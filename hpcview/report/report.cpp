@@ -1,0 +1,61 @@
+#include "hpcview/report/report.h"
+
+#include "common/base/messages.h"
+#include "hpcview/report/parts.h"
+
+namespace culprit::report {
+namespace {
+
+// With the hot path and the longest heading, these fill a screen of 45 lines.
+constexpr std::size_t kFunctions = 5;
+constexpr std::size_t kLoops = 4;
+constexpr std::size_t kUneven = 4;
+
+Findings findings_of(Subject& subject) {
+  const query::Costs& costs = subject.costs;
+  return {
+      .hot_path = query::hot_path(costs),
+      .functions = query::top_functions(costs, kFunctions),
+      .loops = query::top_loops(costs, kLoops),
+      .uneven = query::most_uneven(costs, subject.peers, subject.health.sample_weight, kUneven)};
+}
+
+void write_text(Subject& subject, Screen& screen) {
+  const bool is_summary = subject.request.view == ViewName::Summary;
+  // Before any output, so that the summary of a damaged database is a message and nothing else.
+  const Findings findings = is_summary ? findings_of(subject) : Findings{};
+  write_title(subject, screen);
+  if (is_summary) write_run(subject, screen);
+  write_metric(subject, screen);
+  if (is_summary) write_health(subject, screen);
+  screen.line();
+  if (subject.costs.total() == 0) {
+    screen.items({}, {"There are " + subject.why_empty() + "."});
+  } else if (is_summary) {
+    write_summary_text(subject, findings, screen);
+  } else {
+    write_view_text(subject, screen);
+  }
+}
+
+}  // namespace
+
+void write_report(const database::Database& database, const Request& request, std::ostream& out) {
+  Subject subject{database, request};
+  if (!subject.overview.facts_fault.empty()) {
+    warn(subject.overview.facts_fault + "; going on without the facts of the run");
+  }
+  if (request.format == Format::Text) {
+    Screen screen{out, request.terminal};
+    write_text(subject, screen);
+    return;
+  }
+  if (subject.costs.total() == 0) warn("there are " + subject.why_empty());
+  if (request.view == ViewName::Summary) {
+    write_summary_data(subject, findings_of(subject), out);
+  } else {
+    write_view_data(subject, out);
+  }
+}
+
+}  // namespace culprit::report

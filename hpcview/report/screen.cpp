@@ -1,0 +1,138 @@
+#include "hpcview/report/screen.h"
+
+#include <algorithm>
+#include <ostream>
+
+#include "common/base/text.h"
+#include "hpcview/report/names.h"
+#include "hpcview/report/numbers.h"
+
+namespace culprit::report {
+namespace {
+
+constexpr std::size_t kHeadingColumns = 10;
+constexpr std::size_t kBarColumns = 13;
+constexpr std::size_t kGap = 2;
+// A name needs about this much to be recognised, even if its line then passes the right edge.
+constexpr std::size_t kLeastNameColumns = 16;
+// A name is not shortened below this for the sake of a note or of callers.
+constexpr std::size_t kFairNameColumns = 32;
+
+std::size_t room_after(std::size_t columns, std::string_view text) {
+  return columns - std::min(columns, columns_of(text));
+}
+
+std::string padding(std::string_view text, std::size_t columns) {
+  return std::string(room_after(columns, text), ' ');
+}
+
+std::vector<std::size_t> widths_of(const Table& table) {
+  std::vector<std::size_t> widths(table.headings.size());
+  const auto widen = [&](const std::vector<std::string>& cells) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      widths[i] = std::max(widths[i], columns_of(cells[i]));
+    }
+  };
+  widen(table.headings);
+  for (const Table::Row& row : table.rows) widen(row.cells);
+  return widths;
+}
+
+std::string aligned(const std::vector<std::string>& cells, const std::vector<std::size_t>& widths) {
+  std::string text;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    const std::string_view cell = i < cells.size() ? std::string_view{cells[i]} : "";
+    text += padding(cell, widths[i]) + std::string{cell} + std::string(kGap, ' ');
+  }
+  return text;
+}
+
+void append_wrapped(std::vector<std::string>& lines, std::string_view item, std::size_t columns) {
+  lines.emplace_back();
+  while (!item.empty()) {
+    const std::string_view word = item.substr(0, item.find(' '));
+    item.remove_prefix(std::min(item.size(), word.size() + 1));
+    if (!lines.back().empty() && columns_of(lines.back()) + 1 + columns_of(word) > columns) {
+      lines.emplace_back();
+    }
+    lines.back() += (lines.back().empty() ? "" : " ") + std::string{word};
+  }
+}
+
+}  // namespace
+
+void Screen::line(std::string_view text, Style style) {
+  emit(styled(clipped(printable(text), terminal_.columns), style));
+}
+
+void Screen::items(std::string_view heading, const std::vector<std::string>& items, Style style,
+                   std::size_t most_lines) {
+  const std::size_t indent = heading.empty() ? 0 : kHeadingColumns;
+  const std::size_t columns = terminal_.columns - indent;
+  std::vector<std::string> lines;
+  for (const std::string& raw_item : items) {
+    const std::string item = printable(raw_item);
+    if (!lines.empty() && columns_of(lines.back()) + 3 + columns_of(item) <= columns) {
+      lines.back() += " · " + item;
+    } else {
+      append_wrapped(lines, item, columns);
+    }
+  }
+  if (lines.size() > most_lines) {
+    lines[most_lines - 1] += " " + lines[most_lines];
+    lines.resize(most_lines);
+  }
+  for (const std::string& text : lines) {
+    emit(styled(heading, Style::Strong) + padding(heading, indent) +
+         styled(clipped(text, columns), style));
+    heading = {};
+  }
+}
+
+void Screen::table(const Table& table) {
+  const std::vector<std::size_t> widths = widths_of(table);
+  const std::size_t bar_columns = table.title.empty() ? 0 : kBarColumns + kGap;
+  emit(styled(table.title, Style::Strong) + padding(table.title, bar_columns) +
+       styled(aligned(table.headings, widths), Style::Faint));
+  for (const Table::Row& row : table.rows) {
+    const std::string row_bar = bar_columns > 0 ? bar(row.share, kBarColumns) : "";
+    const std::string cells = aligned(row.cells, widths);
+    emit(styled(row_bar, Style::Bar) + padding(row_bar, bar_columns) + cells +
+         fitted(row.label, room_after(terminal_.columns - bar_columns, cells)));
+  }
+}
+
+std::string Screen::styled(std::string_view text, Style style) const {
+  constexpr std::string_view kCodes[] = {"", "1", "2", "36", "36", "33"};
+  if (!terminal_.colour || style == Style::Plain || text.empty()) return std::string{text};
+  return "\x1b[" + std::string{kCodes[static_cast<std::size_t>(style)]} + "m" + std::string{text} +
+         "\x1b[0m";
+}
+
+std::string Screen::fitted(const Label& label, std::size_t columns) const {
+  std::size_t room = std::max(room_after(columns, label.guides), 2 * kLeastNameColumns);
+  const std::string lead = clipped(label.lead, room - (label.name.empty() ? 0 : kLeastNameColumns));
+  room = room_after(room, lead);
+  const std::size_t fair = columns_of(short_name(label.name, kFairNameColumns));
+  std::string after;
+  for (const std::string& note : label.notes) {
+    const std::string longer = after + (after.empty() ? "  " : " ") + note;
+    if (!note.empty() && fair + columns_of(longer) <= room) after = longer;
+  }
+  const std::size_t name_room = label.callers.empty() ? room_after(room, after) : fair;
+  const std::string name = short_name(label.name, std::min(room, name_room));
+  for (const std::string& caller : label.callers) {
+    const std::size_t left = room_after(room, name + after + " ← ");
+    if (left < std::min(kLeastNameColumns, columns_of(caller))) break;
+    after += " ← " + short_name(caller, std::min(left, kFairNameColumns));
+  }
+  return styled(label.guides, Style::Faint) + styled(lead, label.lead_style) + name +
+         styled(after, Style::Faint);
+}
+
+void Screen::emit(std::string text) {
+  text.erase(text.find_last_not_of(' ') + 1);
+  out_ << text << '\n';
+}
+
+}  // namespace culprit::report

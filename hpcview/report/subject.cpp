@@ -1,0 +1,99 @@
+#include "hpcview/report/subject.h"
+
+#include <algorithm>
+
+#include "hpcview/query/metrics.h"
+
+namespace culprit::report {
+namespace {
+
+// Leaves at most 200 rows at each level of a text view.
+constexpr double kTextThresholdPercent = 0.5;
+
+query::Selection selection_for(const Subject& subject) {
+  const std::vector<database::Metric>& metrics = subject.database.metadata().metrics;
+  if (metrics.empty()) {
+    throw InputError(subject.database.folder().string() + " has no metrics, and so no samples; " +
+                     "check that the program ran under hpcrun for more than a moment");
+  }
+  const Request& request = subject.request;
+  return {
+      .metric = request.metric ? query::find_metric(metrics, subject.metric_totals, *request.metric)
+                               : query::default_metric(metrics, subject.metric_totals),
+      .profiles = request.rank ? query::of_rank(subject.profiles, *request.rank) : subject.profiles,
+      .with_runtime_threads = request.with_runtime_threads};
+}
+
+}  // namespace
+
+Subject::Subject(const database::Database& database, const Request& request)
+    : database{database},
+      request{request},
+      metric_totals{query::metric_totals(database)},
+      profiles{query::read_identities(database)},
+      tree{database.metadata()},
+      costs{database, tree, selection_for(*this)},
+      overview{query::read_overview(database, profiles)},
+      health{query::health_of(overview, costs)},
+      peers{costs} {}
+
+ValueFormat Subject::value_format() const { return {costs.metric().name, costs.total()}; }
+
+ValueFormat Subject::peer_format() const {
+  const auto count = static_cast<double>(std::max<std::size_t>(peers.count(), 1));
+  return {costs.metric().name, costs.total() / count};
+}
+
+query::View Subject::view() const {
+  if (request.view == ViewName::BottomUp) return query::View::BottomUp;
+  if (request.view == ViewName::Flat) return query::View::Flat;
+  return request.format == Format::Text ? query::View::CallTree : query::View::TopDown;
+}
+
+query::Pruning Subject::pruning() const {
+  const double usual_percent = request.format == Format::Text ? kTextThresholdPercent : 0;
+  const bool is_top_down = request.view == ViewName::TopDown;
+  query::Pruning pruning{
+      .key = is_top_down ? query::Cost::Inclusive : request.sort.value_or(query::Cost::Exclusive),
+      .least_share = request.threshold_percent.value_or(usual_percent) / 100};
+  if (request.depth) {
+    pruning.levels = *request.depth;
+  } else if (request.view == ViewName::BottomUp) {
+    pruning.levels = query::affordable_bottom_up_levels(costs, pruning);
+  }
+  return pruning;
+}
+
+std::string Subject::why_empty() const {
+  const std::string fact = "no samples of " + costs.metric().name;
+  if (costs.set_apart() != 0) {
+    return fact + " outside runtimes' helper threads; --runtime-threads shows those";
+  }
+  if (metric_totals[costs.selection().metric] != 0 && request.rank) {
+    return fact + " on rank " + std::to_string(*request.rank) + "; other ranks have some";
+  }
+  const std::vector<std::string> others = other_metrics();
+  if (!others.empty()) return fact + "; try --metric '" + others.front() + "'";
+  return fact + ". The program may have ended before the first one, or slept throughout. " +
+         "Give it more work, sample more often (hpcrun -e REALTIME@f1000), " +
+         "or count waiting too (hpcrun -e REALTIME)";
+}
+
+std::vector<std::string> Subject::other_metrics() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < metric_totals.size(); ++i) {
+    if (metric_totals[i] != 0 && i != costs.selection().metric) {
+      names.push_back(database.metadata().metrics[i].name);
+    }
+  }
+  // Times first, as they are what most people look for.
+  std::sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
+    const auto key = [](std::string_view name) {
+      return std::pair{!query::split_metric_name(name).in_seconds(), name};
+    };
+    return key(a) < key(b);
+  });
+  return names;
+}
+
+}  // namespace culprit::report

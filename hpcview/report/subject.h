@@ -1,0 +1,47 @@
+// What one report is about, as its parts need it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hpcview/query/overview.h"
+#include "hpcview/query/peers.h"
+#include "hpcview/query/walk.h"
+#include "hpcview/report/numbers.h"
+#include "hpcview/report/report.h"
+
+namespace culprit::report {
+
+// Members refer to one another, so it stays where it was made.
+struct Subject {
+  Subject(const database::Database& database, const Request& request);
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+
+  [[nodiscard]] double share(double value) const {
+    return costs.total() == 0 ? 0 : value / costs.total();
+  }
+  [[nodiscard]] ValueFormat value_format() const;
+  [[nodiscard]] ValueFormat peer_format() const;  // for the costs of single ranks or threads
+
+  // These two are for all views but the summary.
+  [[nodiscard]] query::View view() const;
+  [[nodiscard]] query::Pruning pruning() const;
+
+  // If the total is 0: why, and what to do about it.
+  [[nodiscard]] std::string why_empty() const;
+  // The names of the other metrics that have a value.
+  [[nodiscard]] std::vector<std::string> other_metrics() const;
+
+  const database::Database& database;
+  const Request& request;
+  const std::vector<double> metric_totals;
+  const std::vector<query::Identity> profiles;
+  const query::Tree tree;
+  const query::Costs costs;
+  const query::Overview overview;
+  const query::Health health;
+  query::Peers peers;
+};
+
+}  // namespace culprit::report

@@ -1,0 +1,88 @@
+// The tables of the summary.
+#include <fmt/core.h>
+
+#include "hpcview/query/metrics.h"
+#include "hpcview/report/labels.h"
+#include "hpcview/report/parts.h"
+
+namespace culprit::report {
+namespace {
+
+Table::Row ranked_row(const Subject& subject, const query::Row& row, double cost) {
+  const ValueFormat format = subject.value_format();
+  const double share = subject.share(cost);
+  return {share,
+          {percent(share), format(cost), format(row.inclusive)},
+          label_with_function(subject.tree, row.shown)};
+}
+
+Table functions_table(const Subject& subject, const std::vector<query::Row>& functions) {
+  Table table{.title = "Top functions", .headings = {" share", "exclusive", "inclusive"}};
+  for (const query::Row& row : functions) {
+    table.rows.push_back(ranked_row(subject, row, row.exclusive));
+  }
+  return table;
+}
+
+Table loops_table(const Subject& subject, const std::vector<query::HotLoop>& loops) {
+  Table table{.title = "Top loops", .headings = {" share", " own body", "inclusive"}};
+  for (const auto& [row, own] : loops) table.rows.push_back(ranked_row(subject, row, own));
+  return table;
+}
+
+void write_uneven(const Subject& subject, const std::vector<query::Imbalance>& uneven,
+                  Screen& screen) {
+  const std::string noun{subject.peers.noun()};
+  if (uneven.empty()) {
+    screen.items("Balance", {"no code is clearly uneven over the " + noun + "s"});
+    return;
+  }
+  const ValueFormat format = subject.peer_format();
+  screen.line("Most uneven over " + noun + "s", Style::Strong);
+  Table table{.headings = {"min", "mean", "max", "slowest"}};
+  const auto label = subject.peers.are_ranks() ? label_with_callers : label_with_function;
+  for (const auto& [row, spread] : uneven) {
+    table.rows.push_back({.cells = {format(spread.min), format(spread.mean), format(spread.max),
+                                    fmt::format("{} {}", noun, spread.max_at)},
+                          .label = label(subject.tree, row.shown)});
+  }
+  screen.table(table);
+}
+
+// "--metric GKER|GXCOPY|…", or empty if there is no other metric.
+std::string other_metrics_hint(const Subject& subject) {
+  constexpr std::size_t kRoom = 40;  // what the other hints leave of the line
+  std::string hint;
+  for (const std::string& name : subject.other_metrics()) {
+    const std::string base{query::split_metric_name(name).base};
+    if (!hint.empty() && hint.size() + base.size() > kRoom) return hint + "|…";
+    hint += (hint.empty() ? "--metric " : "|") + base;
+  }
+  return hint;
+}
+
+void write_next_steps(const Subject& subject, Screen& screen) {
+  std::vector<std::string> items{"--view top-down|bottom-up|flat"};
+  if (subject.peers.are_ranks()) items.emplace_back("--rank N");
+  if (std::string hint = other_metrics_hint(subject); !hint.empty()) items.push_back(hint);
+  screen.items("More", items, Style::Faint, 1);
+}
+
+}  // namespace
+
+void write_summary_text(const Subject& subject, const Findings& findings, Screen& screen) {
+  for (const Table& table :
+       {hot_path_table(subject, findings.hot_path), functions_table(subject, findings.functions),
+        loops_table(subject, findings.loops)}) {
+    if (table.rows.empty()) continue;
+    screen.table(table);
+    screen.line();
+  }
+  if (subject.peers.count() > 1) {
+    write_uneven(subject, findings.uneven, screen);
+    if (!findings.uneven.empty()) screen.line();
+  }
+  write_next_steps(subject, screen);
+}
+
+}  // namespace culprit::report
