@@ -12,8 +12,6 @@ namespace {
 using query::Kind;
 using query::Row;
 
-constexpr std::size_t kPathLines = 12;
-
 // People look for their own functions, and for the steps at which the cost divides.
 std::vector<double> interest_of(const Subject& subject, const std::vector<Row>& path) {
   std::vector<double> interest(path.size());
@@ -47,12 +45,12 @@ std::string source_line(const Subject& subject, const query::Place& place) {
 
 }  // namespace
 
-Table hot_path_table(const Subject& subject, const std::vector<Row>& path) {
+Table hot_path_table(const Subject& subject, const std::vector<Row>& path, std::size_t lines) {
   const ValueFormat format = subject.value_format();
   Table table{.title = "Hot path", .headings = {" share", "inclusive"}};
   const auto indent = [&] { return std::string(table.rows.size(), ' '); };
   std::size_t next = 0;
-  for (const std::size_t step : steps_to_show(interest_of(subject, path), kPathLines)) {
+  for (const std::size_t step : steps_to_show(interest_of(subject, path), lines)) {
     if (step != next) {
       table.rows.push_back(
           {.label = {.guides = indent() + "⋮ " + with_commas(step - next) + " more steps"}});

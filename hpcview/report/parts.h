@@ -22,7 +22,9 @@ void write_run(const Subject& subject, Screen& screen);
 void write_metric(const Subject& subject, Screen& screen);
 void write_health(const Subject& subject, Screen& screen);
 
-Table hot_path_table(const Subject& subject, const std::vector<query::Row>& path);
+// The steps take at most `lines` rows, and the text of the source line one more.
+Table hot_path_table(const Subject& subject, const std::vector<query::Row>& path,
+                     std::size_t lines);
 
 void write_summary_text(const Subject& subject, const Findings& findings, Screen& screen);
 void write_view_text(Subject& subject, Screen& screen);

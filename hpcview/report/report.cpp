@@ -6,7 +6,7 @@
 namespace culprit::report {
 namespace {
 
-// With the hot path and the longest heading, these fill a screen of 45 lines.
+// With the longest heading, these leave 11 lines of the screen for the hot path.
 constexpr std::size_t kFunctions = 5;
 constexpr std::size_t kLoops = 4;
 constexpr std::size_t kUneven = 4;

@@ -133,6 +133,7 @@ std::string Screen::fitted(const Label& label, std::size_t columns) const {
 void Screen::emit(std::string text) {
   text.erase(text.find_last_not_of(' ') + 1);
   out_ << text << '\n';
+  ++lines_written_;
 }
 
 }  // namespace culprit::report

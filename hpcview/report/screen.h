@@ -51,6 +51,8 @@ class Screen {
 
   void table(const Table& table);
 
+  [[nodiscard]] std::size_t lines_written() const { return lines_written_; }
+
  private:
   [[nodiscard]] std::string styled(std::string_view text, Style style) const;
   [[nodiscard]] std::string fitted(const Label& label, std::size_t columns) const;
@@ -58,6 +60,7 @@ class Screen {
 
   std::ostream& out_;
   Terminal terminal_;
+  std::size_t lines_written_ = 0;
 };
 
 }  // namespace culprit::report

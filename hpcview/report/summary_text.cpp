@@ -1,12 +1,27 @@
 // The tables of the summary.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "hpcview/query/metrics.h"
 #include "hpcview/report/labels.h"
 #include "hpcview/report/parts.h"
 
 namespace culprit::report {
 namespace {
+
+constexpr std::size_t kScreenLines = 45;
+// Headings, blank lines, the source line and the hints.
+constexpr std::size_t kFrameLines = 11;
+// Each line of the path is indented further, which leaves less room for names.
+constexpr std::size_t kMostPathLines = 14;
+
+// The hot path gets the lines that everything else leaves.
+std::size_t path_lines(const Findings& findings, const Screen& screen) {
+  const std::size_t taken = screen.lines_written() + kFrameLines + findings.functions.size() +
+                            findings.loops.size() + findings.uneven.size();
+  return std::min(kScreenLines - taken, kMostPathLines);
+}
 
 Table::Row ranked_row(const Subject& subject, const query::Row& row, double cost) {
   const ValueFormat format = subject.value_format();
@@ -72,8 +87,8 @@ void write_next_steps(const Subject& subject, Screen& screen) {
 
 void write_summary_text(const Subject& subject, const Findings& findings, Screen& screen) {
   for (const Table& table :
-       {hot_path_table(subject, findings.hot_path), functions_table(subject, findings.functions),
-        loops_table(subject, findings.loops)}) {
+       {hot_path_table(subject, findings.hot_path, path_lines(findings, screen)),
+        functions_table(subject, findings.functions), loops_table(subject, findings.loops)}) {
     if (table.rows.empty()) continue;
     screen.table(table);
     screen.line();

@@ -20,3 +20,5 @@ function(culprit_fuzz_target name)
 endfunction()
 
 culprit_fuzz_target(command)
+culprit_fuzz_target(database culprit_report)
+culprit_fuzz_target(run_facts culprit_database)

@@ -17,3 +17,5 @@ function(culprit_unit_tests folder)
 endfunction()
 
 culprit_unit_tests(common/base culprit_base)
+culprit_unit_tests(common/database culprit_database_reader)
+culprit_unit_tests(hpcview culprit_report)

@@ -1,0 +1,31 @@
+// culprit/run.json. Facts that decode must survive another round through the file.
+#include <stdexcept>
+
+#include "common/database/run_facts.h"
+#include "tests/fuzz/target.h"
+
+namespace culprit::fuzz {
+namespace {
+constexpr std::uint32_t kChecksum = 7;
+}
+
+std::vector<std::string> seeds() {
+  const database::RunFacts facts{
+      .command = {"app", "caf\xc3\xa9\xff"},
+      .start_ns = 1,
+      .elapsed_seconds = 2.5,
+      .hosts = {"node"},
+      .events = {{"CPUTIME (sec)", 200, 199.5, 10, {{"too deep", 1}}, {{"buffer full", 2}}}},
+      .endings = {{"exit status 0", 1}},
+      .warnings = {"a warning"}};
+  return {encode_run_facts(facts, kChecksum)};
+}
+
+void parse(std::string_view input) {
+  const database::RunFacts facts = database::decode_run_facts(input, kChecksum);
+  if (database::decode_run_facts(encode_run_facts(facts, kChecksum), kChecksum) != facts) {
+    throw std::logic_error("the facts changed on their way through the file");
+  }
+}
+
+}  // namespace culprit::fuzz
