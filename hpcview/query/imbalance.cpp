@@ -58,17 +58,18 @@ std::vector<Imbalance> uneven_contexts(const Costs& costs, Peers& peers, const J
 std::vector<Imbalance> most_specific(const Tree& tree, std::vector<Imbalance> uneven) {
   std::vector<Imbalance> named;  // in reverse preorder, so a context's descendants are at the back
   std::vector<double> excess_before{0};
-  for (auto next = uneven.rbegin(); next != uneven.rend(); ++next) {
-    const std::uint32_t end = tree.end(next->row.shown);
+  std::reverse(uneven.begin(), uneven.end());
+  for (Imbalance& next : uneven) {
+    const std::uint32_t end = tree.end(next.row.shown);
     const std::size_t outside =
         std::partition_point(named.begin(), named.end(),
                              [&](const Imbalance& other) { return other.row.shown >= end; }) -
         named.begin();
-    if (excess_before.back() - excess_before[outside] >= kExplained * next->excess()) continue;
+    if (excess_before.back() - excess_before[outside] >= kExplained * next.excess()) continue;
     named.resize(outside);
     excess_before.resize(outside + 1);
-    excess_before.push_back(excess_before.back() + next->excess());
-    named.push_back(std::move(*next));
+    excess_before.push_back(excess_before.back() + next.excess());
+    named.push_back(std::move(next));
   }
   return named;
 }

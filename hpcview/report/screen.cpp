@@ -116,8 +116,8 @@ std::string Screen::fitted(const Label& label, std::size_t columns) const {
   const std::size_t fair = columns_of(short_name(label.name, kFairNameColumns));
   std::string after;
   for (const std::string& note : label.notes) {
-    const std::string longer = after + (after.empty() ? "  " : " ") + note;
-    if (!note.empty() && fair + columns_of(longer) <= room) after = longer;
+    const std::string spaced = (after.empty() ? "  " : " ") + note;
+    if (!note.empty() && fair + columns_of(after) + columns_of(spaced) <= room) after += spaced;
   }
   const std::size_t name_room = label.callers.empty() ? room_after(room, after) : fair;
   const std::string name = short_name(label.name, std::min(room, name_room));
