@@ -81,7 +81,9 @@ bool same_binary(const measurement::Binary& a, const measurement::Binary& b) {
 }
 
 BinaryFile open_binary(const fs::path& path) {
-  BinaryFile binary{.identity = {.path = path}, .mapping = std::make_unique<MappedFile>(path)};
+  // Not within the braces: if that throws, GCC 12 destroys the nested aggregate twice.
+  auto mapping = std::make_unique<MappedFile>(path);
+  BinaryFile binary{.identity = {.path = path}, .mapping = std::move(mapping)};
   read_contents(binary, binary.mapping->bytes());
   binary.identity.build_id = binary.elf.build_id;
   if (binary.elf.build_id.empty()) {
