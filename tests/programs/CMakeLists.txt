@@ -6,3 +6,4 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
 add_compile_options(-O2 -g -fomit-frame-pointer)
 
 add_subdirectory(known)
+add_subdirectory(structure)
