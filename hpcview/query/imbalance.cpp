@@ -33,8 +33,9 @@ struct Judge {
   }
 };
 
-bool is_mpi_call(const Place& place) {
-  return place.name.starts_with("MPI_") || place.name.starts_with("PMPI_");
+bool is_wait(const Place& place) {
+  return place.name.starts_with("MPI_") || place.name.starts_with("PMPI_") ||
+         place.name == "<omp barrier wait>" || place.name == "<omp idle>";
 }
 
 // In preorder. No context has more than its parent, so a small one ends the descent.
@@ -48,7 +49,7 @@ std::vector<Imbalance> uneven_contexts(const Costs& costs, Peers& peers, const J
       Row row = row_of(costs, context);
       const Spread spread = peers.spread(row, Cost::Inclusive);
       if (judge.is_uneven(spread)) uneven.push_back({std::move(row), spread});
-      descend = spread.max >= judge.least_excess && !is_mpi_call(place);
+      descend = spread.max >= judge.least_excess && !is_wait(place);
     }
     context = descend ? context + 1 : tree.end(context);
   }
@@ -95,6 +96,21 @@ std::vector<Imbalance> uneven_functions(const Costs& costs, Peers& peers, const 
   return uneven;
 }
 
+// Waits are the symptom, so however large they are they must not crowd out the work that causes
+// them.
+std::vector<Imbalance> causes_then_waits(std::vector<Imbalance> uneven, std::size_t count) {
+  std::stable_sort(uneven.begin(), uneven.end(), [](const Imbalance& a, const Imbalance& b) {
+    return std::pair{a.is_wait, -a.excess()} < std::pair{b.is_wait, -b.excess()};
+  });
+  const auto waits = std::find_if(uneven.begin(), uneven.end(), [](auto& u) { return u.is_wait; });
+  const auto most_causes = static_cast<std::ptrdiff_t>(count) - 1;
+  if (waits != uneven.end() && most_causes > 0 && waits - uneven.begin() > most_causes) {
+    uneven.erase(uneven.begin() + most_causes, waits);
+  }
+  uneven.resize(std::min(count, uneven.size()));
+  return uneven;
+}
+
 }  // namespace
 
 bool exceeds_noise(const Spread& spread, std::size_t peers, double sample_weight) {
@@ -115,10 +131,9 @@ std::vector<Imbalance> most_uneven(const Costs& costs, Peers& peers, double samp
   std::vector<Imbalance> uneven =
       peers.are_ranks() ? most_specific(costs.tree(), uneven_contexts(costs, peers, judge))
                         : uneven_functions(costs, peers, judge);
-  std::stable_sort(uneven.begin(), uneven.end(),
-                   [](auto& a, auto& b) { return a.excess() > b.excess(); });
-  uneven.resize(std::min(count, uneven.size()));
-  return uneven;
+  for (Imbalance& finding : uneven)
+    finding.is_wait = is_wait(costs.tree().place(finding.row.shown));
+  return causes_then_waits(std::move(uneven), count);
 }
 
 }  // namespace culprit::query

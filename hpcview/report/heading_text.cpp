@@ -43,7 +43,9 @@ std::string size_of(const query::Overview& run) {
   if (run.facts && run.facts->processes > std::max<std::uint64_t>(run.ranks, 1)) {
     parts.push_back(counted(run.facts->processes, "process", "processes"));
   }
-  parts.push_back(counted(run.threads, "thread"));
+  const std::uint64_t helpers = run.facts ? std::min(run.facts->runtime_threads, run.threads) : 0;
+  parts.push_back(counted(run.threads - helpers, "thread"));
+  if (helpers > 0) parts.back() += " (and " + counted(helpers, "helper") + ")";
   if (run.streams > 0) parts.push_back(counted(run.streams, "GPU stream"));
   const std::string size = joined(parts, ", ");
   if (run.facts && run.hosts == 1) return size + " on " + run.facts->hosts.front();
@@ -59,10 +61,14 @@ std::string with_main_cause(const std::vector<CountByCause>& counts, std::string
                      main->cause);
 }
 
+std::string hertz(double rate) {
+  return rate < 10 ? fmt::format("{:.2g}", rate) : fmt::format("{:.0f}", rate);
+}
+
 std::string rate_of(const database::EventFacts& event) {
   std::string text = counted(event.samples, "sample");
-  if (event.delivered_hz > 0) text += fmt::format(" at {:.0f} Hz", event.delivered_hz);
-  if (event.requested_hz > 0) text += fmt::format(" ({:.4g} asked for)", event.requested_hz);
+  if (event.delivered_hz > 0) text += " at " + hertz(event.delivered_hz) + " Hz";
+  if (event.requested_hz > 0) text += " (" + hertz(event.requested_hz) + " asked for)";
   return text;
 }
 
@@ -150,7 +156,7 @@ void write_metric(const Subject& subject, Screen& screen) {
       costs.metric().name,
       (costs.total() == 0 ? "0" : subject.value_format()(costs.total())) +
           (rank ? fmt::format(" on rank {}", *rank) : std::string{" in total"})};
-  if (subject.peers.count() > 1) {
+  if (subject.peers.count() > 1 && costs.total() != 0) {
     const double mean = costs.total() / static_cast<double>(subject.peers.count());
     items.push_back(fmt::format("{} a {}", subject.peer_format()(mean), subject.peers.noun()));
   }
@@ -171,7 +177,7 @@ void write_health(const Subject& subject, Screen& screen) {
     std::vector<std::string> items;
     if (health.complete_share) items.push_back(complete_paths(*health.complete_share));
     items.push_back("samples, rate and losses unavailable: " + health.unavailable);
-    screen.items("Health", items, Style::Plain, 2);
+    screen.items("Health", items);
   }
   if (!subject.overview.facts) return;
   write_endings(*subject.overview.facts, screen);

@@ -48,6 +48,13 @@ std::string call_site_of(const Tree& tree, std::uint32_t context) {
   return parent.kind == Kind::Line ? source_of(parent) : "";
 }
 
+// The way through such a library is the same for all its callers, and so tells none from another.
+bool is_in_standard_library(const Place& place) {
+  const std::string_view library = base_name(place.module);
+  const std::string_view stem = library.substr(0, library.find_first_of(".-"));
+  return stem == "libc" || stem == "libm" || stem == "libstdc++";
+}
+
 }  // namespace
 
 std::string full_name(const Place& place) {
@@ -93,8 +100,10 @@ Label label_with_function(const Tree& tree, std::uint32_t context) {
 Label label_with_callers(const Tree& tree, std::uint32_t context) {
   Label label = label_with_function(tree, context);
   const std::string call = tree.is_frame(context) ? call_site_of(tree, context) : "";
-  label.notes = {call.empty() ? "" : "at " + call};
+  const auto is_standard = [&](std::uint32_t at) { return is_in_standard_library(tree.place(at)); };
+  label.notes = {call.empty() || is_standard(tree[context].parent) ? "" : "at " + call};
   std::uint32_t caller = tree.caller(tree.frame(context));
+  while (is_standard(caller) && is_standard(tree.caller(caller))) caller = tree.caller(caller);
   while (caller != Tree::kRoot && label.callers.size() < kMostCallers) {
     const Place place = tree.place(caller);
     if (place.kind != Kind::Entry) label.callers.push_back(bare_name(place));

@@ -27,7 +27,7 @@ ValueFormat::ValueFormat(std::string_view metric, double largest) {
     decimals_ = decimals_for(largest / divisor_);
     return;
   }
-  constexpr double kLargestPlain = 99'999;
+  constexpr double kLargestPlain = 9'999;
   for (const char* prefix : {" k", " M", " G", " T", " P", " E"}) {
     if (largest <= kLargestPlain || largest / divisor_ < 1000) break;
     divisor_ *= 1000;

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kHeadingColumns = 10;
 constexpr std::size_t kBarColumns = 13;
+// On a narrower terminal the names need the room.
+constexpr std::size_t kLeastColumnsForBars = 92;
 constexpr std::size_t kGap = 2;
 // A name needs about this much to be recognised, even if its line then passes the right edge.
 constexpr std::size_t kLeastNameColumns = 16;
@@ -91,11 +93,13 @@ void Screen::items(std::string_view heading, const std::vector<std::string>& ite
 
 void Screen::table(const Table& table) {
   const std::vector<std::size_t> widths = widths_of(table);
-  const std::size_t bar_columns = table.title.empty() ? 0 : kBarColumns + kGap;
-  emit(styled(table.title, Style::Strong) + padding(table.title, bar_columns) +
-       styled(aligned(table.headings, widths), Style::Faint));
+  const bool with_bars = !table.title.empty() && terminal_.columns >= kLeastColumnsForBars;
+  const std::size_t bar_columns = with_bars ? kBarColumns + kGap : 0;
+  const std::string title = styled(table.title, Style::Strong);
+  const std::string headings = styled(aligned(table.headings, widths), Style::Faint);
+  emit(with_bars ? title + padding(table.title, bar_columns) + headings : headings + title);
   for (const Table::Row& row : table.rows) {
-    const std::string row_bar = bar_columns > 0 ? bar(row.share, kBarColumns) : "";
+    const std::string row_bar = with_bars ? bar(row.share, kBarColumns) : "";
     const std::string cells = aligned(row.cells, widths);
     emit(styled(row_bar, Style::Bar) + padding(row_bar, bar_columns) + cells +
          fitted(row.label, room_after(terminal_.columns - bar_columns, cells)));

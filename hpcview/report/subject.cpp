@@ -74,9 +74,8 @@ std::string Subject::why_empty() const {
   }
   const std::vector<std::string> others = other_metrics();
   if (!others.empty()) return fact + "; try --metric '" + others.front() + "'";
-  return fact + ". The program may have ended before the first one, or slept throughout. " +
-         "Give it more work, sample more often (hpcrun -e REALTIME@f1000), " +
-         "or count waiting too (hpcrun -e REALTIME)";
+  return fact + ". The program may have ended before the first one, or slept throughout. Give " +
+         "it more work, or sample elapsed time, and more often: hpcrun -e REALTIME@f1000 PROGRAM";
 }
 
 std::vector<std::string> Subject::other_metrics() const {

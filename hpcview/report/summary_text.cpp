@@ -54,12 +54,14 @@ void write_uneven(const Subject& subject, const std::vector<query::Imbalance>& u
   }
   const ValueFormat format = subject.peer_format();
   screen.line("Most uneven over " + noun + "s", Style::Strong);
-  Table table{.headings = {"min", "mean", "max", "slowest"}};
-  const auto label = subject.peers.are_ranks() ? label_with_callers : label_with_function;
-  for (const auto& [row, spread] : uneven) {
+  Table table{.headings = {"min", "mean", "max", "max on"}};
+  const auto label_of = subject.peers.are_ranks() ? label_with_callers : label_with_function;
+  for (const auto& [row, spread, is_wait] : uneven) {
+    Label label = label_of(subject.tree, row.shown);
+    if (is_wait) label.lead = "waiting in ";
     table.rows.push_back({.cells = {format(spread.min), format(spread.mean), format(spread.max),
                                     fmt::format("{} {}", noun, spread.max_at)},
-                          .label = label(subject.tree, row.shown)});
+                          .label = std::move(label)});
   }
   screen.table(table);
 }

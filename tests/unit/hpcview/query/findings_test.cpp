@@ -14,7 +14,8 @@ constexpr std::uint32_t kMainThread = SampleDatabase::kMainThread;
 std::string uneven_in(const SampleDatabase& sample, double sample_weight) {
   OpenedSample opened{sample};
   std::string text;
-  for (const auto& [row, spread] : most_uneven(opened.costs, opened.peers, sample_weight, 9)) {
+  for (const auto& [row, spread, is_wait] :
+       most_uneven(opened.costs, opened.peers, sample_weight, 9)) {
     text += opened.name(row) + "@" + std::to_string(spread.max_at) + " ";
   }
   return text;
@@ -86,7 +87,9 @@ TEST_CASE("the uneven context is named, not its ancestors, its lines or the insi
                      {1, 1, {{work, 2}}},
                      {2, 0, {{work, 2}, {even, 3}, {wait, 3}}}};
   CHECK(uneven_in(sample, 0.005) == "loop5@1 MPI_Barrier@0 ");
-  CHECK(uneven_in(sample, 1).empty());  // a handful of samples proves nothing
+  sample.profiles[0].measured[wait] = 40;
+  CHECK(uneven_in(sample, 0.005) == "loop5@1 MPI_Barrier@0 ");
+  CHECK(uneven_in(sample, 10).empty());  // a handful of samples proves nothing
 }
 
 TEST_CASE("threads are compared by function, and one that only coordinates is no imbalance") {
