@@ -77,25 +77,31 @@ struct SampleDatabase {
   [[nodiscard]] std::vector<double> costs(const SampleProfile& profile, Scope scope) const {
     std::vector<double> costs(metadata.contexts.size());
     for (const auto& [id, value] : profile.measured) costs[id] = value;
+    if (scope == Scope::Point) return costs;
+    const auto is_loop = [&](auto id) { return metadata.contexts[id].kind == ContextKind::Loop; };
     for (std::size_t id = costs.size() - 1; id > 0; --id) {
       const Context& context = metadata.contexts[id];
       if (scope == Scope::Execution || context.relation == Relation::Lexical) {
         costs[context.parent] += costs[id];
       }
     }
+    for (std::size_t id = 1; scope == Scope::LexAware && id < costs.size(); ++id) {
+      const std::uint32_t parent = metadata.contexts[id].parent;
+      if (is_loop(id) && is_loop(parent)) costs[parent] -= costs[id];
+    }
     return costs;
   }
 
-  // Only the exclusive and the inclusive scope.
   [[nodiscard]] std::vector<Value> values(const SampleProfile& profile) const {
-    const std::vector<double> exclusive = costs(profile, Scope::Function);
-    const std::vector<double> inclusive = costs(profile, Scope::Execution);
+    std::map<Scope, std::vector<double>> by_scope;
+    for (const Scope scope : {Scope::Point, Scope::Function, Scope::LexAware, Scope::Execution}) {
+      by_scope[scope] = costs(profile, scope);
+    }
     std::vector<Value> values;
-    for (std::uint32_t id = 0; id < inclusive.size(); ++id) {
-      if (exclusive[id] != 0)
-        values.push_back({id, standard_id(0, Scope::Function), exclusive[id]});
-      if (inclusive[id] != 0)
-        values.push_back({id, standard_id(0, Scope::Execution), inclusive[id]});
+    for (std::uint32_t id = 0; id < metadata.contexts.size(); ++id) {
+      for (const auto& [scope, costs] : by_scope) {
+        if (costs[id] != 0) values.push_back({id, standard_id(0, scope), costs[id]});
+      }
     }
     return values;
   }
