@@ -1,0 +1,102 @@
+// Calls that a signal would cut short (see signal(7)). Ours is held back while they run.
+//
+// All of them take at most six integers or pointers and return one, so a single signature passes
+// any of them on unchanged.
+#include <features.h>
+
+#include "hpcrun/agent/sample_signal.h"
+#include "hpcrun/agent/wrapper.h"
+#include "hpcrun/sources/timer/hold.h"
+
+namespace culprit::agent {
+namespace {
+
+using Call = long (*)(long, long, long, long, long, long);
+
+enum class Kind {
+  Wait,
+  // Transfers restart by themselves, unless some bytes have moved or the socket has a timeout. They
+  // are frequent, and only REALTIME can fire while they block, so only then are they held.
+  Transfer,
+  WaitWithMask,    // an argument is the signal mask for the time of the call
+  WaitForSignals,  // an argument is the set of signals to take
+};
+
+template <Kind kKind, int kSetArgument>
+[[gnu::always_inline]] inline long call_held(Call next, std::array<long, 6> arguments) {
+  const auto call = [&] {
+    return next(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+  };
+  if (kKind == Kind::Transfer && !timer::samples_real_time()) return call();
+  sigset_t copy;
+  if (kKind == Kind::WaitWithMask || kKind == Kind::WaitForSignals) {
+    const auto* set = reinterpret_cast<const sigset_t*>(arguments[kSetArgument]);
+    arguments[kSetArgument] =
+        reinterpret_cast<long>(with_sample_signal(set, kKind == Kind::WaitWithMask, copy));
+  }
+  const timer::Hold hold{reinterpret_cast<const void*>(next)};
+  return call();
+}
+
+}  // namespace
+
+#define CULPRIT_HOLD_WITH_SET(kind, name, set_argument)                                 \
+  CULPRIT_WRAPPER(long, name, (long a, long b, long c, long d, long e, long f)) {       \
+    return call_held<Kind::kind, set_argument>(CULPRIT_NEXT(name), {a, b, c, d, e, f}); \
+  }
+#define CULPRIT_HOLD(kind, name) CULPRIT_HOLD_WITH_SET(kind, name, 0)
+
+CULPRIT_HOLD(Wait, __poll_chk)
+CULPRIT_HOLD(Wait, clock_nanosleep)
+CULPRIT_HOLD(Wait, epoll_wait)
+CULPRIT_HOLD(Wait, msgrcv)
+CULPRIT_HOLD(Wait, msgsnd)
+CULPRIT_HOLD(Wait, nanosleep)
+CULPRIT_HOLD(Wait, pause)
+CULPRIT_HOLD(Wait, poll)
+CULPRIT_HOLD(Wait, select)
+CULPRIT_HOLD(Wait, sem_timedwait)
+CULPRIT_HOLD(Wait, semop)
+CULPRIT_HOLD(Wait, semtimedop)
+CULPRIT_HOLD(Wait, sleep)
+CULPRIT_HOLD(Wait, thrd_sleep)
+CULPRIT_HOLD(Wait, usleep)
+#if __GLIBC_PREREQ(2, 30)
+CULPRIT_HOLD(Wait, sem_clockwait)
+#endif
+
+CULPRIT_HOLD_WITH_SET(WaitWithMask, __ppoll_chk, 3)
+CULPRIT_HOLD_WITH_SET(WaitWithMask, epoll_pwait, 4)
+CULPRIT_HOLD_WITH_SET(WaitWithMask, ppoll, 3)
+CULPRIT_HOLD_WITH_SET(WaitWithMask, pselect, 5)
+CULPRIT_HOLD_WITH_SET(WaitWithMask, sigsuspend, 0)
+#if __GLIBC_PREREQ(2, 35)
+CULPRIT_HOLD_WITH_SET(WaitWithMask, epoll_pwait2, 4)
+#endif
+
+CULPRIT_HOLD_WITH_SET(WaitForSignals, sigtimedwait, 0)
+CULPRIT_HOLD_WITH_SET(WaitForSignals, sigwait, 0)
+CULPRIT_HOLD_WITH_SET(WaitForSignals, sigwaitinfo, 0)
+
+CULPRIT_HOLD(Transfer, __read_chk)
+CULPRIT_HOLD(Transfer, __recv_chk)
+CULPRIT_HOLD(Transfer, accept)
+CULPRIT_HOLD(Transfer, accept4)
+CULPRIT_HOLD(Transfer, connect)
+CULPRIT_HOLD(Transfer, getrandom)
+CULPRIT_HOLD(Transfer, read)
+CULPRIT_HOLD(Transfer, readv)
+CULPRIT_HOLD(Transfer, recv)
+CULPRIT_HOLD(Transfer, recvfrom)
+CULPRIT_HOLD(Transfer, recvmmsg)
+CULPRIT_HOLD(Transfer, recvmsg)
+CULPRIT_HOLD(Transfer, send)
+CULPRIT_HOLD(Transfer, sendfile)
+CULPRIT_HOLD(Transfer, sendfile64)
+CULPRIT_HOLD(Transfer, sendmmsg)
+CULPRIT_HOLD(Transfer, sendmsg)
+CULPRIT_HOLD(Transfer, sendto)
+CULPRIT_HOLD(Transfer, write)
+CULPRIT_HOLD(Transfer, writev)
+
+}  // namespace culprit::agent

@@ -1,0 +1,122 @@
+#include "hpcrun/agent/process.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "hpcrun/agent/sample_signal.h"
+#include "hpcrun/agent/settings.h"
+#include "hpcrun/agent/threads.h"
+#include "hpcrun/agent/wrapper.h"
+#include "hpcrun/core/log/process_log.h"
+#include "hpcrun/core/message.h"
+#include "hpcrun/core/sample.h"
+#include "hpcrun/core/unwind/setup.h"
+#include "hpcrun/sources/timer/timers.h"
+
+namespace culprit::agent {
+namespace {
+
+using namespace core;
+
+using Main = int (*)(int, char**, char**);
+
+std::atomic<bool> has_started = false;
+const Settings* settings = nullptr;
+std::atomic<long> measured_pid = 0;
+Main programs_main = nullptr;
+
+// Signals stay blocked across a fork: before Linux 4.19 one that arrives makes the kernel begin the
+// fork again, and a large process would never finish it.
+[[gnu::tls_model("initial-exec")]] thread_local SignalMask mask_before_fork;
+
+void before_fork() { mask_before_fork = change_signal_mask(SIG_BLOCK, ~SignalMask{0}); }
+
+void after_fork() { change_signal_mask(SIG_SETMASK, mask_before_fork); }
+
+void after_fork_in_child() {
+  measured_pid = system_call(SYS_getpid);
+  forget_unloading();
+  restart_thread_states();
+  start_log(settings->process, false);
+  if (current_thread != nullptr) begin_sampling(*current_thread);
+  after_fork();
+}
+
+void start(const char* const* environment) {
+  if (has_started.exchange(true)) return;
+  const int programs_errno = errno;
+  find_next_functions();
+  settings = read_settings(protocol::Environment{environment});
+  if (settings != nullptr) {
+    measured_pid = system_call(SYS_getpid);
+    set_up_unwinding(settings->use_memory_map);
+    if (settings->process.traced) trace_samples();
+    timer::configure(settings->process.events, settings->process.tick_ns);
+    take_sample_signal();
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    // Registered before all other handlers, so it runs after them and after all destructors.
+    on_exit([](int status, void*) { end_measuring(record::Ending::Exit, status); }, nullptr);
+    {
+      const SignalsBlocked blocked;
+      start_log(settings->process, true);
+    }
+    adopt_first_thread();
+  }
+  errno = programs_errno;
+}
+
+// The C library has not set `environ` yet.
+[[gnu::constructor]] void start_first(int, char**, char** environment) { start(environment); }
+
+// A library cannot be opened as early as the agent starts. Until now our own unwinder has served.
+void switch_to_libunwind() {
+  const SecondUnwinder unwinder = load_libunwind();
+  if (unwinder == nullptr) say({"cannot load libunwind.so.8; using the cached unwinder instead"});
+  use_second_unwinder(unwinder);
+}
+
+// Ends in a jump, so the program finds no frame of ours below its `main`.
+int run_main(int argc, char** argv, char** environment) {
+  note_start_routine(reinterpret_cast<void*>(programs_main), __builtin_return_address(0));
+  return programs_main(argc, argv, environment);
+}
+
+}  // namespace
+
+void start_once() { start(environ); }
+
+bool is_measured() { return measured_pid == system_call(SYS_getpid); }
+
+void end_measuring(record::Ending how, int status) {
+  if (!is_measured()) return;
+  const SignalsBlocked blocked;
+  on_private_stack([&] {
+    timer::sample_sleepers();
+    end_log(how, status);
+  });
+}
+
+void resume_measuring() {
+  if (!is_measured()) return;
+  const SignalsBlocked blocked;
+  resume_log();
+}
+
+// Gives us the address of `main`, which a stripped program tells nobody else.
+CULPRIT_WRAPPER(int, __libc_start_main,
+                (Main main, int argc, char** argv, void* init, void* fini, void* loader_fini,
+                 void* stack_end)) {
+  if (settings != nullptr && settings->use_libunwind) switch_to_libunwind();
+  programs_main = main;
+  return CULPRIT_NEXT(__libc_start_main)(run_main, argc, argv, init, fini, loader_fini, stack_end);
+}
+
+CULPRIT_WRAPPER(int, dlclose, (void* library)) {
+  const Unloading unloading;
+  return CULPRIT_NEXT(dlclose)(library);
+}
+
+}  // namespace culprit::agent

@@ -1,0 +1,20 @@
+// The life of a measured process: its start, forks and end.
+#pragma once
+
+#include "common/record/log_format.h"
+
+namespace culprit::agent {
+
+// Starts measuring, unless that has happened. The agent's constructor normally runs before all
+// others, but only one library can claim that place, and libpthread does before glibc 2.34.
+void start_once();
+
+// False if hpcrun did not start this process, and in a child that shares or has copied our memory
+// without our knowing: after vfork, _Fork or a bare clone.
+bool is_measured();
+
+// Writes the rest of the log. May be called in a signal handler.
+void end_measuring(record::Ending how, int status);
+void resume_measuring();
+
+}  // namespace culprit::agent

@@ -1,0 +1,68 @@
+#include "hpcrun/core/call_tree.h"
+
+namespace culprit::core {
+namespace {
+
+// Arbitrary, and far apart, so that no key of one kind equals one of another.
+constexpr std::uint64_t kPathSeed = 0x6a09e667f3bcc908;
+constexpr std::uint64_t kChildSeed = 0xbb67ae8584caa73b;
+constexpr std::uint64_t kCellSeed = 0x3c6ef372fe94f82b;
+
+std::uint64_t word_of(Frame frame) { return static_cast<std::uint64_t>(frame); }
+
+// With a single writer, an increment needs no locked instruction.
+void increase(std::atomic<std::uint64_t>& count, std::uint64_t amount) {
+  count.store(count.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+std::uint32_t CallTree::add(std::span<const Frame> path, std::uint32_t event, std::uint64_t samples,
+                            std::uint64_t weight) {
+  const std::uint32_t caller = node_of(path.subspan(1));
+  Cell* cell = caller == kFailed ? nullptr : cell_of(caller, path[0], event);
+  if (cell == nullptr) return 0;
+  increase(cell->samples, samples);
+  increase(cell->weight, weight);
+  return cell->node;
+}
+
+void CallTree::clear() {
+  nodes_.clear();
+  cells_.clear();
+  index_.clear();
+}
+
+void CallTree::abandon() { new (this) CallTree; }
+
+std::uint32_t CallTree::node_of(std::span<const Frame> path) {
+  std::uint64_t key = kPathSeed;
+  for (const Frame frame : path) key = mix(key, word_of(frame));
+  std::uint32_t node = index_.find(key);
+  if (node != 0 || path.empty()) return node;
+  for (auto frame = path.rbegin(); frame != path.rend() && node != kFailed; ++frame) {
+    node = child_of(node, *frame);
+  }
+  if (node != kFailed && index_.reserve()) index_.insert(key, node);
+  return node;
+}
+
+std::uint32_t CallTree::child_of(std::uint32_t parent, Frame frame) {
+  const std::uint64_t key = mix(mix(kChildSeed, parent), word_of(frame));
+  if (const std::uint32_t known = index_.find(key)) return known;
+  if (!index_.reserve() || !nodes_.append(frame, parent)) return kFailed;
+  index_.insert(key, nodes_.size());
+  return nodes_.size();
+}
+
+CallTree::Cell* CallTree::cell_of(std::uint32_t parent, Frame frame, std::uint32_t event) {
+  const std::uint64_t key =
+      mix(mix(kCellSeed, std::uint64_t{event} << 32 | parent), word_of(frame));
+  if (const std::uint32_t known = index_.find(key)) return &cells_[known - 1];
+  const std::uint32_t node = child_of(parent, frame);
+  if (node == kFailed || !index_.reserve() || !cells_.append(node, event)) return nullptr;
+  index_.insert(key, cells_.size());
+  return &cells_[cells_.size() - 1];
+}
+
+}  // namespace culprit::core

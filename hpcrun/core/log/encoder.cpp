@@ -1,0 +1,202 @@
+#include "hpcrun/core/log/encoder.h"
+
+namespace culprit::core {
+namespace {
+
+using record::ChunkKind;
+
+constexpr std::uint64_t kNanosecondsInMicrosecond = 1000;
+
+std::uint64_t microseconds_between(std::uint64_t from_ns, std::uint64_t to_ns) {
+  return (std::max(to_ns, from_ns) - from_ns) / kNanosecondsInMicrosecond;
+}
+
+// The vDSO has no file, and differs from kernel to kernel, so its bytes go into the log.
+std::string_view image_in_memory(const Module& module) {
+  if (module.path.starts_with('/')) return {};
+  const std::size_t size = file_size_of(module.image.extent.first);
+  if (size > ChunkWriter::kLongestPayload - sizeof(PathText)) return {};
+  return {reinterpret_cast<const char*>(module.image.extent.first), size};
+}
+
+bool has_new_samples(const CallTree& tree, std::uint32_t cell_count) {
+  for (std::uint32_t i = 0; i < cell_count; ++i) {
+    const CallTree::Cell& cell = tree.cells()[i];
+    if (cell.samples != cell.logged_samples || cell.weight != cell.logged_weight) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Encoder::start(const ProcessDescription& process) {
+  const auto pid = static_cast<std::uint64_t>(system_call(SYS_getpid));
+  const bool has_rank = process.placement.launcher != nullptr;
+  FixedText<63> stem;
+  if (has_rank) stem << protocol::kRankLogPrefix << process.placement.rank << ".";
+  out_.start(process.folder, process.host, (stem << "pid-" << pid).view());
+  described_.reset();
+  address_in_program_ = process.address_in_program;
+  start_cpu_ns_ = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+  start_ns_ = monotonic_ns();
+
+  out_.begin(ChunkKind::Process);
+  for (const auto text : {process.run, process.launch, process.job, process.host}) out_.text(text);
+  out_.number(pid);
+  out_.number(system_call(SYS_getppid));
+  out_.number(has_rank ? process.placement.rank + 1 : 0);
+  out_.number(process.placement.ranks);
+  out_.number(clock_ns(CLOCK_REALTIME));
+  out_.number(start_ns_);
+  out_.number(process.tick_ns / kNanosecondsInMicrosecond);
+  out_.number(process.traced ? record::kProcessIsTraced : 0);
+  out_.number(process.events.size());
+  for (const protocol::Event& event : process.events) {
+    out_.text(event.type->name);
+    out_.number(event.period_us);
+  }
+  out_.number(std::count(process.command.begin(), process.command.end(), '\0'));
+  for (std::string_view rest = process.command; !rest.empty();) {
+    const std::string_view word = rest.data();
+    out_.text(word);
+    rest.remove_prefix(word.size() + 1);
+  }
+  out_.end();
+}
+
+bool Encoder::add_thread(ThreadState& thread, bool always) {
+  // In this order, so that every node which a cell or a traced sample names is among the nodes.
+  const std::uint32_t traced = thread.trace.size();
+  const std::uint32_t cells = thread.tree.cells().size();
+  const std::uint32_t nodes = thread.tree.nodes().size();
+  const bool has_samples = traced > 0 || has_new_samples(thread.tree, cells);
+  if (!has_samples && !always) return false;
+  add_thread_facts(thread.life);
+  add_nodes(thread, nodes);
+  add_counts(thread, cells);
+  add_trace(thread, traced);
+  return has_samples;
+}
+
+void Encoder::add_end(record::Ending how, std::uint64_t status, std::uint64_t missed_threads) {
+  out_.begin(ChunkKind::End);
+  out_.number(static_cast<std::uint64_t>(how));
+  out_.number(status);
+  out_.number(log_time_us(monotonic_ns()));
+  out_.number(microseconds_between(start_cpu_ns_, clock_ns(CLOCK_PROCESS_CPUTIME_ID)));
+  out_.number(missed_threads);
+  out_.end();
+}
+
+void Encoder::add_module_once(std::uint32_t number) {
+  if (number < record::kFirstModule || described_[number]) return;
+  described_[number] = true;
+  const Module& module = module_numbered(number);
+  const Extent extent = module.image.extent;
+  const bool is_agent = extent.contains(processor::this_frame().pc);
+  out_.begin(ChunkKind::Module);
+  out_.number(number);
+  out_.number((is_agent ? record::kModuleIsAgent : 0) |
+              (extent.contains(address_in_program_) ? record::kModuleIsProgram : 0));
+  out_.text(module.path);
+  out_.text(module.image.build_id_bytes());
+  out_.number(module.size);
+  out_.number(module.modified_ns);
+  out_.text(image_in_memory(module));
+  out_.end();
+}
+
+Frame Encoder::described_frame(std::uint64_t address) {
+  if (address == 0) return {};
+  const std::uint32_t module = find_module(address, generation_for_walk());
+  add_module_once(module);
+  return frame_at(module, address);
+}
+
+void Encoder::put_frame(Frame frame) {
+  out_.number(module_of(frame));
+  out_.number(address_of(frame) - module_numbered(module_of(frame)).image.bias);
+}
+
+void Encoder::add_thread_facts(const ThreadLife& life) {
+  const std::uint64_t return_address = life.entry_return_address;
+  const Frame start_routine = described_frame(life.start_routine);
+  const Frame entry_call = described_frame(return_address == 0 ? 0 : return_address - 1);
+  const bool ended = life.end_ns != 0;
+  out_.begin(ChunkKind::Thread, life.number);
+  out_.number(life.is_main ? record::kThreadIsMain : 0);
+  out_.number(life.tid);
+  out_.number(log_time_us(life.start_ns));
+  out_.number(microseconds_between(life.start_ns, ended ? life.end_ns : monotonic_ns()));
+  out_.number(microseconds_between(life.start_cpu_ns,
+                                   ended ? life.end_cpu_ns : clock_ns(cpu_clock_of(life.tid))));
+  put_frame(start_routine);
+  put_frame(entry_call);
+
+  std::uint64_t losses[protocol::kMostEvents * record::kLossKinds];
+  for (std::size_t i = 0; i < std::size(losses); ++i) {
+    losses[i] = life.sources[i / record::kLossKinds].losses[i % record::kLossKinds];
+  }
+  out_.number(std::size(losses) - std::count(std::begin(losses), std::end(losses), 0));
+  for (std::size_t i = 0; i < std::size(losses); ++i) {
+    if (losses[i] == 0) continue;
+    out_.number(i / record::kLossKinds);
+    out_.number(i % record::kLossKinds);
+    out_.number(losses[i]);
+  }
+  out_.end();
+}
+
+void Encoder::add_nodes(ThreadState& thread, std::uint32_t count) {
+  const auto& nodes = thread.tree.nodes();
+  std::uint32_t& logged = thread.life.logged_nodes;
+  for (std::uint32_t i = logged; i < count; ++i) add_module_once(module_of(nodes[i].frame));
+  out_.begin(ChunkKind::Nodes, thread.life.number);
+  for (; logged < count; ++logged) {
+    out_.split_if_full();
+    out_.number(logged + 1 - nodes[logged].parent);
+    put_frame(nodes[logged].frame);
+  }
+  out_.end();
+}
+
+void Encoder::add_counts(ThreadState& thread, std::uint32_t count) {
+  out_.begin(ChunkKind::Counts, thread.life.number);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    CallTree::Cell& cell = thread.tree.cells()[i];
+    const std::uint64_t samples = cell.samples - cell.logged_samples;
+    const std::uint64_t weight = cell.weight - cell.logged_weight;
+    if (samples == 0 && weight == 0) continue;
+    out_.split_if_full();
+    for (const std::uint64_t field : {std::uint64_t{cell.node}, {cell.event}, samples, weight}) {
+      out_.number(field);
+    }
+    cell.logged_samples += samples;
+    cell.logged_weight += weight;
+  }
+  out_.end();
+}
+
+void Encoder::add_trace(ThreadState& thread, std::uint32_t count) {
+  out_.begin(ChunkKind::Trace, thread.life.number);
+  TracedSample previous{.time_ns = start_ns_};
+  for (; count > 0; --count) {
+    if (out_.split_if_full()) previous = {.time_ns = start_ns_};
+    const TracedSample sample = thread.trace.pop();
+    const bool differs = sample.event != previous.event || sample.weight != previous.weight;
+    out_.number(std::uint64_t{sample.node} << 1 | (differs ? 1 : 0));
+    out_.number(log_time_us(sample.time_ns) - log_time_us(previous.time_ns));
+    if (differs) {
+      out_.number(sample.event);
+      out_.number(sample.weight);
+    }
+    previous = sample;
+  }
+  out_.end();
+}
+
+std::uint64_t Encoder::log_time_us(std::uint64_t time_ns) const {
+  return microseconds_between(start_ns_, time_ns);
+}
+
+}  // namespace culprit::core

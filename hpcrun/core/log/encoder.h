@@ -1,0 +1,54 @@
+// Puts what the agent knows into chunks; docs/formats/measurement.md gives their fields.
+#pragma once
+
+#include <bitset>
+#include <span>
+
+#include "hpcrun/core/log/chunk_writer.h"
+#include "hpcrun/core/thread_state.h"
+#include "hpcrun/protocol/placement.h"
+
+namespace culprit::core {
+
+// Each text is at most a path long, and stays in place while the process lives.
+struct ProcessDescription {
+  std::string_view folder, run, launch, job, host;
+  protocol::Placement placement;
+  std::span<const protocol::Event> events;
+  bool traced = false;
+  std::uint64_t tick_ns = 0;
+  std::string_view command;  // a NUL after each word
+  std::uint64_t address_in_program = 0;
+};
+
+// Remembers what the log has been told already. For one user at a time.
+class Encoder {
+ public:
+  void start(const ProcessDescription& process);
+
+  // Adds what is new in a thread, which may be running. Returns whether that included samples.
+  // A thread with nothing new is left out unless `always`.
+  bool add_thread(ThreadState& thread, bool always);
+
+  void add_end(record::Ending how, std::uint64_t status, std::uint64_t missed_threads);
+
+  ChunkWriter& out() { return out_; }
+
+ private:
+  void add_module_once(std::uint32_t number);
+  Frame described_frame(std::uint64_t address);
+  void put_frame(Frame frame);
+  void add_thread_facts(const ThreadLife& life);
+  void add_nodes(ThreadState& thread, std::uint32_t count);
+  void add_counts(ThreadState& thread, std::uint32_t count);
+  void add_trace(ThreadState& thread, std::uint32_t count);
+  [[nodiscard]] std::uint64_t log_time_us(std::uint64_t time_ns) const;
+
+  ChunkWriter out_;
+  std::bitset<kMostModules> described_;
+  std::uint64_t address_in_program_ = 0;
+  std::uint64_t start_ns_ = 0;
+  std::uint64_t start_cpu_ns_ = 0;
+};
+
+}  // namespace culprit::core

@@ -1,0 +1,101 @@
+#include "hpcrun/core/log/process_log.h"
+
+#include <fcntl.h>
+
+#include "hpcrun/core/flag_lock.h"
+
+namespace culprit::core {
+namespace {
+
+// A killed process loses what came after the last drain. The first is early, for short runs.
+constexpr std::uint64_t kFirstDrainNs = 1'000'000'000;
+constexpr std::uint64_t kDrainIntervalNs = 3'000'000'000;
+
+std::atomic<bool> lock = false;
+std::atomic<std::uint64_t> next_drain_ns = 0;
+std::atomic<bool> failed = false;
+
+// Under the lock.
+constinit Encoder encoder;
+bool has_ended = false;
+bool is_worth_a_file = false;
+
+void flush() {
+  if (is_worth_a_file || encoder.out().has_file()) encoder.out().flush();
+  failed = encoder.out().has_failed();
+}
+
+// Returns how many of the threads are alive.
+std::uint64_t add_all_threads(bool finally) {
+  std::uint64_t alive = 0;
+  for (ThreadState* thread = first_thread_state(); thread != nullptr; thread = thread->next) {
+    const ThreadState::Phase phase = thread->phase;
+    if (phase == ThreadState::kStarting || phase == ThreadState::kRunning) ++alive;
+    if (phase == ThreadState::kRunning || phase == ThreadState::kEnded) {
+      is_worth_a_file |= encoder.add_thread(*thread, finally || phase == ThreadState::kEnded);
+    }
+    if (phase == ThreadState::kEnded) thread->phase = ThreadState::kFree;
+  }
+  return alive;
+}
+
+std::uint64_t threads_in_process() {
+  // A folder has two links, and one more for each subfolder.
+  struct stat status {};
+  system_call(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
+  return std::max<std::uint64_t>(status.st_nlink, 2) - 2;
+}
+
+}  // namespace
+
+void start_log(const ProcessDescription& process, bool at_once) {
+  lock = false;  // a thread that a fork left behind may have held it
+  has_ended = false;
+  is_worth_a_file = at_once;
+  encoder.start(process);
+  flush();
+  next_drain_ns = monotonic_ns() + kFirstDrainNs;
+}
+
+bool log_is_usable() { return !failed; }
+
+bool drain_is_due(const ThreadState& thread, std::uint64_t now_ns) {
+  return now_ns >= next_drain_ns.load(std::memory_order_relaxed) || thread.trace.is_half_full();
+}
+
+void try_to_drain(std::uint64_t now_ns) {
+  const FlagLock held{lock, FlagLock::kTry};
+  if (!held) return;
+  next_drain_ns = now_ns + kDrainIntervalNs;
+  if (has_ended) return;
+  add_all_threads(false);
+  flush();
+}
+
+void retire_current_thread() {
+  ThreadState& thread = *current_thread;
+  const FlagLock held{lock, FlagLock::kWait};
+  const FlagLock not_sampled{thread.recording, FlagLock::kWait};
+  thread.life.end_ns = monotonic_ns();
+  thread.life.end_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  // It reaches the file with the next drain: short threads must not cost a write each.
+  if (!has_ended) on_private_stack([&] { is_worth_a_file |= encoder.add_thread(thread, true); });
+  current_thread = nullptr;
+  thread.phase = has_ended ? ThreadState::kEnded : ThreadState::kFree;
+}
+
+void end_log(record::Ending how, int status) {
+  const FlagLock held{lock, FlagLock::kWait};
+  if (has_ended) return;
+  has_ended = true;
+  const std::uint64_t alive = add_all_threads(true);
+  encoder.add_end(how, status & 0xff, std::max(threads_in_process(), alive) - alive);
+  flush();
+}
+
+void resume_log() {
+  const FlagLock held{lock, FlagLock::kWait};
+  has_ended = false;
+}
+
+}  // namespace culprit::core

@@ -1,0 +1,8 @@
+// The one place that chooses a processor.
+#pragma once
+
+#if defined(__x86_64__)
+#include "hpcrun/core/unwind/x86_64/processor.h"
+#else
+#error "hpcrun supports only x86-64"
+#endif

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "hpcrun/core/frame.h"
+
+namespace culprit::core {
+
+// How to step out of the frame at one address. The return address lies just below the CFA.
+struct CompactRule {
+  enum Kind : std::uint8_t {
+    kFromStackPointer,  // CFA = sp + cfa_offset
+    kFromFramePointer,  // CFA = fp + cfa_offset
+    kRoot,
+    kGeneral,  // the call frame information says more than fits here
+    kNoInformation,
+  };
+
+  Frame frame;
+  std::int32_t cfa_offset;
+  std::int16_t fp_offset;  // the caller's frame pointer lies at CFA + this; 0 if it is unchanged
+  Kind kind;
+};
+static_assert(sizeof(CompactRule) == 16);
+
+// One thread's most recent rules, by address. Two share a set, so that two addresses of one stack
+// that meet in it do not push each other out at every sample.
+class RuleCache {
+ public:
+  // `address` is not 0 and below kAddressLimit.
+  [[nodiscard]] const CompactRule* find(std::uint64_t address) const {
+    const CompactRule* set = sets_[set_of(address)];
+    if (address_of(set[0].frame) == address) [[likely]] {
+      return &set[0];
+    }
+    return address_of(set[1].frame) == address ? &set[1] : nullptr;
+  }
+
+  void insert(const CompactRule& rule) {
+    CompactRule* set = sets_[set_of(address_of(rule.frame))];
+    set[1] = set[0];
+    set[0] = rule;
+  }
+
+  // Must come before the first use.
+  void clear() { std::memset(sets_, 0, sizeof sets_); }
+
+ private:
+  static constexpr unsigned kSetBits = 10;  // 32 KiB
+
+  static std::size_t set_of(std::uint64_t address) {
+    return static_cast<std::uint32_t>(address * 0x9e3779b1) >> (32 - kSetBits);
+  }
+
+  alignas(32) CompactRule sets_[1 << kSetBits][2];
+};
+
+}  // namespace culprit::core

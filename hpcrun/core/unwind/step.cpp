@@ -1,0 +1,77 @@
+#include "hpcrun/core/unwind/step.h"
+
+#include "hpcrun/core/unwind/expression.h"
+
+namespace culprit::core {
+namespace {
+
+using Word = std::optional<std::uint64_t>;
+
+Word load(Word address, CheckedMemory& memory) {
+  std::uint64_t word = 0;
+  return address && memory.read(*address, word) ? Word{word} : std::nullopt;
+}
+
+// `cfa` is empty for the rule that gives the CFA itself.
+Word apply(const Rule& rule, unsigned number, Word cfa, const Registers& callee,
+           CheckedMemory& memory) {
+  switch (rule.kind) {
+    case Rule::kUnchanged:
+      if (number == kStackPointer) return cfa;
+      return callee.knows(number) ? Word{callee[number]} : std::nullopt;
+    case Rule::kUndefined:
+      return std::nullopt;
+    case Rule::kAtOffset:
+      return load(cfa.value_or(0) + rule.operand, memory);
+    case Rule::kIsOffset:
+      return cfa.value_or(0) + rule.operand;
+    case Rule::kInRegister:
+      return callee.knows(rule.source) ? Word{callee[rule.source] + rule.operand} : std::nullopt;
+    case Rule::kAtExpression:
+      return load(evaluate(rule.expression(), cfa, callee, memory), memory);
+    case Rule::kIsExpression:
+      return evaluate(rule.expression(), cfa, callee, memory);
+  }
+  return std::nullopt;
+}
+
+Word return_address_at(std::uint64_t slot, CheckedMemory& memory) {
+  const Word address = load(slot, memory);
+  const Word code = address ? load(*address - 8, memory) : std::nullopt;
+  return code && processor::ends_with_call(*code) ? address : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Registers> step_by_rules(const FrameRules& rules, const Registers& callee,
+                                       CheckedMemory& memory) {
+  const Word cfa = apply(rules.cfa, 0, std::nullopt, callee, memory);
+  if (!cfa) return std::nullopt;
+  Registers caller;
+  for (unsigned number = 0; number < kRegisterCount; ++number) {
+    const Word value = apply(rules.registers[number], number, cfa, callee, memory);
+    if (value) caller.set(number, *value);
+  }
+  if (!caller.knows(rules.return_address_register)) return std::nullopt;
+  caller.set(kProgramCounter, caller[rules.return_address_register]);
+  return caller;
+}
+
+std::optional<FrameRegisters> step_by_guess(const FrameRegisters& callee, bool interrupted,
+                                            CheckedMemory& memory) {
+  // A stub or a first instruction has pushed nothing. _init and _fini move the stack by one word,
+  // and so does the `push` that begins a frame, which leaves the frame pointer as it was.
+  for (const std::uint64_t slot : {callee.sp, callee.sp + 8}) {
+    const Word pc = interrupted ? return_address_at(slot, memory) : std::nullopt;
+    if (!pc) continue;
+    const Word saved_fp = callee.fp == callee.sp ? load(callee.fp, memory) : callee.fp;
+    return FrameRegisters{*pc, slot + 8, saved_fp.value_or(0)};
+  }
+  if (callee.fp < callee.sp || callee.fp % 8 != 0) return std::nullopt;
+  const Word pc = return_address_at(callee.fp + 8, memory);
+  const Word fp = load(callee.fp, memory);
+  if (!pc || !fp) return std::nullopt;
+  return FrameRegisters{*pc, callee.fp + 16, *fp};
+}
+
+}  // namespace culprit::core

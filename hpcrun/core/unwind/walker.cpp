@@ -1,0 +1,158 @@
+#include "hpcrun/core/unwind/walker.h"
+
+#include <utility>
+
+#include "hpcrun/core/unwind/frame_rules.h"
+#include "hpcrun/core/unwind/step.h"
+
+namespace culprit::core {
+namespace {
+
+UnmarkedRoots unmarked_roots;
+
+bool is_first_frame(std::uint64_t stack_pointer) {
+  // The loader's entry code aligns the stack, and does nothing else to it.
+  constexpr std::uint64_t kAlignment = 16;
+  return unmarked_roots.first_stack_pointer - stack_pointer <= kAlignment;
+}
+
+bool is_fiber_root(std::uint64_t address) {
+  return address + 1 == unmarked_roots.fiber_return_address;
+}
+
+CompactRule compact(Frame frame, const FrameRules& rules) {
+  const Rule& cfa = rules.cfa;
+  const Rule& pc = rules.return_address();
+  const Rule& fp = rules.registers[kFramePointer];
+  if (pc.kind == Rule::kUndefined) return {.frame = frame, .kind = CompactRule::kRoot};
+  const bool fp_fits =
+      fp.kind == Rule::kUnchanged ||
+      (fp.kind == Rule::kAtOffset && fp.operand != 0 && std::in_range<std::int16_t>(fp.operand));
+  const bool cfa_fits = cfa.kind == Rule::kInRegister && std::in_range<std::int32_t>(cfa.operand) &&
+                        (cfa.source == kStackPointer || cfa.source == kFramePointer);
+  if (!fp_fits || !cfa_fits || pc.kind != Rule::kAtOffset || pc.operand != -8 ||
+      rules.registers[kStackPointer].kind != Rule::kUnchanged || rules.is_signal_frame) {
+    return {.frame = frame, .kind = CompactRule::kGeneral};
+  }
+  return {frame, static_cast<std::int32_t>(cfa.operand), static_cast<std::int16_t>(fp.operand),
+          cfa.source == kStackPointer ? CompactRule::kFromStackPointer
+                                      : CompactRule::kFromFramePointer};
+}
+
+// Where a walk stands.
+struct Position {
+  FrameRegisters frame;
+  bool interrupted = true;  // otherwise `frame.pc` is a return address
+};
+
+// Each kind of step moves `position` to the caller, or says why the walk ends here.
+using Stop = std::optional<WalkEnd>;
+
+[[gnu::always_inline]] inline Stop quick_step(const CompactRule& rule, Position& position,
+                                              CheckedMemory& memory) {
+  FrameRegisters& frame = position.frame;
+  const std::uint64_t cfa =
+      (rule.kind == CompactRule::kFromStackPointer ? frame.sp : frame.fp) + rule.cfa_offset;
+  if (!memory.read(cfa - 8, frame.pc)) return WalkEnd::UnreadableStack;
+  if (rule.fp_offset != 0 && !memory.read(cfa + rule.fp_offset, frame.fp)) {
+    return WalkEnd::UnreadableStack;
+  }
+  if (cfa == frame.sp) return WalkEnd::NoProgress;
+  frame.sp = cfa;
+  position.interrupted = false;
+  return std::nullopt;
+}
+
+Stop general_step(Frame& frame, Position& position, Registers& registers, CheckedMemory& memory) {
+  FrameRules rules;
+  if (!find_frame_rules(module_numbered(module_of(frame)).image, address_of(frame), rules)) {
+    return WalkEnd::NoUnwindInfo;
+  }
+  // A handler returns to the trampoline's first instruction; no call precedes it.
+  if (rules.is_signal_frame) frame = frame_at(module_of(frame), position.frame.pc);
+  const auto caller = step_by_rules(rules, registers, memory);
+  if (!caller) return WalkEnd::UnreadableStack;
+  registers = *caller;
+  const FrameRegisters callee = std::exchange(position.frame, registers.frame());
+  position.interrupted = rules.is_signal_frame;
+  const bool stuck = callee.sp == position.frame.sp && callee.pc == position.frame.pc;
+  return stuck ? Stop{WalkEnd::NoProgress} : std::nullopt;
+}
+
+Stop guessed_step(Position& position, CheckedMemory& memory) {
+  if (is_first_frame(position.frame.sp)) return WalkEnd::Root;
+  const auto caller = step_by_guess(position.frame, position.interrupted, memory);
+  if (!caller) return WalkEnd::NoUnwindInfo;
+  position = {*caller, false};
+  return std::nullopt;
+}
+
+}  // namespace
+
+void set_unmarked_roots(const UnmarkedRoots& roots) { unmarked_roots = roots; }
+
+bool is_unmarked_root(std::uint64_t address, std::uint64_t stack_pointer) {
+  return is_first_frame(stack_pointer) || is_fiber_root(address);
+}
+
+Walk Walker::walk(const Registers& start, Extent stack, std::span<Frame> frames) {
+  const Generation generation = generation_for_walk();
+  if (std::exchange(generation_, generation) != generation) cache_.clear();
+  CheckedMemory memory{stack, start[kStackPointer]};
+  bool lacked_registers = false;
+  const Walk walk = walk_once(start, memory, frames, false, lacked_registers);
+  return lacked_registers ? walk_once(start, memory, frames, true, lacked_registers) : walk;
+}
+
+Walk Walker::walk_once(const Registers& start, CheckedMemory& memory, std::span<Frame> frames,
+                       bool follow_all_registers, bool& lacked_registers) {
+  Position position{start.frame()};
+  Registers registers = start;
+  std::size_t registers_depth = 0;  // the frame that `registers` belong to
+  for (std::size_t depth = 0; depth < frames.size(); ++depth) {
+    const std::uint64_t address = position.frame.pc - (position.interrupted ? 0 : 1);
+    if (address < kPageBytes || address >= kAddressLimit) return {depth, WalkEnd::NoUnwindInfo};
+    const CompactRule* cached = cache_.find(address);
+    const CompactRule rule = cached != nullptr ? *cached : learn_rule(address);
+    frames[depth] = rule.frame;
+
+    Stop stop;
+    if (rule.kind <= CompactRule::kFromFramePointer && !follow_all_registers) [[likely]] {
+      stop = quick_step(rule, position, memory);
+    } else if (rule.kind == CompactRule::kRoot) {
+      stop = WalkEnd::Root;
+    } else {
+      // Through a copy, so that `position` can stay in the processor's registers.
+      Position moved = position;
+      if (rule.kind == CompactRule::kNoInformation) {
+        stop = guessed_step(moved, memory);
+      } else {
+        if (registers_depth != depth) registers = Registers{moved.frame};
+        stop = general_step(frames[depth], moved, registers, memory);
+        registers_depth = depth + 1;
+        lacked_registers = stop == WalkEnd::UnreadableStack;
+      }
+      position = moved;
+    }
+    if (stop) return {depth + 1, *stop};
+  }
+  return {frames.size(), WalkEnd::TooDeep};
+}
+
+[[gnu::noinline]] CompactRule Walker::learn_rule(std::uint64_t address) {
+  const std::uint32_t module = find_module(address, generation_);
+  CompactRule rule{.frame = frame_at(module, address), .kind = CompactRule::kNoInformation};
+  // Not cached: the loader may be about to announce a library that it is still relocating.
+  if (module == record::kUnknownModule) return rule;
+  FrameRules rules;
+  if (is_fiber_root(address)) {
+    return {.frame = frame_at(module, address + 1), .kind = CompactRule::kRoot};
+  }
+  if (find_frame_rules(module_numbered(module).image, address, rules)) {
+    rule = compact(rule.frame, rules);
+  }
+  cache_.insert(rule);
+  return rule;
+}
+
+}  // namespace culprit::core

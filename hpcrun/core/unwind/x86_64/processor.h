@@ -1,0 +1,61 @@
+// All that the agent needs to know about x86-64.
+#pragma once
+
+#include <ucontext.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace culprit::processor {
+
+// Registers by their DWARF numbers. The program counter takes the return address's.
+inline constexpr unsigned kFramePointer = 6;
+inline constexpr unsigned kStackPointer = 7;
+inline constexpr unsigned kProgramCounter = 16;
+inline constexpr unsigned kRegisterCount = 17;
+
+inline std::uint64_t register_in(const ucontext_t& context, unsigned number) {
+  static constexpr std::uint8_t kSlots[kRegisterCount] = {
+      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  return context.uc_mcontext.gregs[kSlots[number]];
+}
+
+// The registers from which nearly every frame can be unwound.
+struct FrameRegisters {
+  std::uint64_t pc, sp, fp;
+};
+
+[[gnu::always_inline]] inline FrameRegisters this_frame() {
+  FrameRegisters frame;
+  asm volatile("mov %%rbp, %2\n mov %%rsp, %1\n lea 0(%%rip), %0"
+               : "=a"(frame.pc), "=d"(frame.sp), "=c"(frame.fp));
+  return frame;
+}
+
+// Returns -errno on failure. Bypasses the C library: errno stays, no wrapper of another tool runs,
+// and the call is no cancellation point.
+[[gnu::always_inline]] inline long system_call(long number, long a, long b, long c, long d, long e,
+                                               long f) {
+  register long r10 asm("r10") = d;
+  register long r8 asm("r8") = e;
+  register long r9 asm("r9") = f;
+  asm volatile("syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+               : "rcx", "r11", "memory");
+  return number;
+}
+
+// Calls `function(argument)` with the stack pointer at `top`, which is aligned to 16 bytes.
+extern "C" void culprit_call_on_stack(void* argument, void (*function)(void*), void* top);
+
+// Whether the eight bytes before an address, read as one word, end with a call instruction.
+bool ends_with_call(std::uint64_t bytes);
+
+// Where the function that makecontext starts will return to: the root of a fiber's stack.
+inline std::uint64_t return_address_of_new(const ucontext_t& fiber) {
+  return *reinterpret_cast<const std::uint64_t*>(register_in(fiber, kStackPointer));
+}
+
+}  // namespace culprit::processor

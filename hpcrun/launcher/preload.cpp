@@ -1,0 +1,44 @@
+#include "hpcrun/launcher/preload.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+
+#include "common/base/error.h"
+
+namespace culprit::launcher {
+namespace {
+
+// After what the user has there: a sanitizer's runtime, for one, insists on coming first.
+void append_once(const char* variable, const std::string& entry) {
+  const char* value = std::getenv(variable);
+  const std::string list = value != nullptr ? value : "";
+  if ((":" + list + ":").find(":" + entry + ":") != std::string::npos) return;
+  setenv(variable, (list.empty() ? entry : list + ":" + entry).c_str(), 1);
+}
+
+}  // namespace
+
+std::filesystem::path find_agent() {
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  auto agent = prefix / CULPRIT_AGENT;
+  if (access(agent.c_str(), R_OK) != 0) {
+    throw InputError("cannot read the agent, " + agent.string() +
+                     "; keep bin/ and lib/ of the installation together, or install again");
+  }
+  if (agent.string().find_first_of(":;$") != std::string::npos) {
+    throw InputError("cannot preload " + agent.string() +
+                     ": the loader gives ':', ';' and '$' a meaning; move the installation");
+  }
+  return agent;
+}
+
+void preload(const std::filesystem::path& agent) {
+  // LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. The folder holds only our libraries.
+  const bool has_space = agent.string().find(' ') != std::string::npos;
+  if (has_space) append_once("LD_LIBRARY_PATH", agent.parent_path());
+  append_once("LD_PRELOAD", has_space ? agent.filename() : agent);
+}
+
+}  // namespace culprit::launcher

@@ -1,0 +1,118 @@
+#include "hpcrun/launcher/program.h"
+
+#include <elf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <vector>
+
+#include "common/base/bytes.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+namespace culprit::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+// 0 if it can be run, otherwise an errno.
+int obstacle_to_running(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return errno;
+  if (S_ISDIR(status.st_mode)) return EISDIR;
+  return S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0 ? 0 : EACCES;
+}
+
+std::vector<std::string> search_path() {
+  const char* variable = std::getenv("PATH");
+  const std::string list = variable != nullptr ? variable : "/bin:/usr/bin";
+  std::vector<std::string> folders;
+  for (std::size_t first = 0; first <= list.size();) {
+    const std::size_t colon = std::min(list.find(':', first), list.size());
+    folders.push_back(colon == first ? "." : list.substr(first, colon - first));
+    first = colon + 1;
+  }
+  return folders;
+}
+
+// `prefix` is empty or ends with a slash.
+std::string advice_for_missing(const std::string& name, const std::string& prefix,
+                               const std::vector<std::string>& folders) {
+  std::vector<std::string> programs;
+  for (const std::string& folder : folders) {
+    std::error_code error;
+    for (fs::directory_iterator at{folder, error}; !error && at != fs::directory_iterator{};
+         at.increment(error)) {
+      programs.push_back(at->path().filename());
+    }
+  }
+  std::sort(programs.begin(), programs.end());
+  const std::vector<std::string_view> names{programs.begin(), programs.end()};
+  const auto nearest = nearest_name(name, names);
+  return nearest ? "; did you mean '" + prefix + std::string{*nearest} + "'?" : "; check its name";
+}
+
+std::string checked_path(const std::string& path) {
+  const int obstacle = obstacle_to_running(path);
+  if (obstacle == 0) return path;
+  const std::string thing = "cannot run '" + path + "': ";
+  if (obstacle == EISDIR) throw CannotRun(thing + "it is a folder; name the program in it", 126);
+  if (obstacle == EACCES) throw CannotRun(thing + "it is not executable; check its mode", 126);
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  throw CannotRun(thing + std::strerror(obstacle) +
+                      advice_for_missing(std::string{base_name(path)}, folder, {folder}),
+                  127);
+}
+
+// The loader itself has no interpreter either, but it has a name as a library.
+bool is_static(ByteReader file) {
+  const auto header = file.fixed<Elf64_Ehdr>();
+  ByteReader table = file.at(header.e_phoff);
+  for (unsigned i = 0; i < header.e_phnum; ++i) {
+    const auto segment = table.fixed<Elf64_Phdr>();
+    if (segment.p_type == PT_INTERP) return false;
+    if (segment.p_type != PT_DYNAMIC) continue;
+    for (ByteReader entries{file.at(segment.p_offset).take(segment.p_filesz)}; !entries.at_end();) {
+      if (entries.fixed<Elf64_Dyn>().d_tag == DT_SONAME) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) return checked_path(name);
+  const std::vector<std::string> folders = search_path();
+  for (const std::string& folder : folders) {
+    std::string path = folder;
+    path.append("/").append(name);
+    if (obstacle_to_running(path) == 0) return path;
+  }
+  throw CannotRun(
+      "cannot run '" + name + "': it is not in any folder of PATH" +
+          (obstacle_to_running("./" + name) == 0 ? "; did you mean './" + name + "'?"
+                                                 : advice_for_missing(name, "", folders)),
+      127);
+}
+
+std::string why_unmeasurable(const std::string& path) try {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
+      ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
+    return "it is set-uid or set-gid; measure a copy without that mode";
+  }
+  const MappedFile file{path};
+  if (file.bytes().size() < EI_NIDENT || !file.bytes().starts_with(ELFMAG)) return {};
+  if (file.bytes()[EI_CLASS] != ELFCLASS64) return "it is a 32-bit program; build it for 64 bits";
+  return is_static(ByteReader{file.bytes()}) ? "it is linked statically; link it dynamically" : "";
+} catch (const InputError&) {
+  return {};  // it may be executable without being readable
+}
+
+}  // namespace culprit::launcher

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "hpcrun/sources/timer/timers.h"
+
+namespace culprit::timer {
+
+// Holds our signal back while the program is in a call that any signal would cut short, whatever
+// SA_RESTART says. What fell due meanwhile arrives at the end, and is credited to `function`.
+// Inlined, so that the frame it notes is the wrapper's, which lasts as long as the call.
+class Hold {
+ public:
+  [[gnu::always_inline]] explicit Hold(const void* function) {
+    core::ThreadState* thread = core::current_thread;
+    if (thread == nullptr || (core::change_signal_mask(SIG_BLOCK, kMask) & kMask) != 0) return;
+    held_ = &thread->life.held;
+    const core::FrameRegisters frame = processor::this_frame();
+    // It is odd already if the program jumped out of the last call.
+    sequence_ = (held_->sequence.load(std::memory_order_relaxed) + 1) & ~1U;
+    held_->sequence.store(sequence_, std::memory_order_relaxed);
+    held_->function.store(reinterpret_cast<std::uint64_t>(function), std::memory_order_release);
+    held_->pc.store(frame.pc, std::memory_order_release);
+    held_->sp.store(frame.sp, std::memory_order_release);
+    held_->fp.store(frame.fp, std::memory_order_release);
+    held_->sequence.store(sequence_ + 1, std::memory_order_release);
+  }
+
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+
+  [[gnu::always_inline]] ~Hold() {
+    if (held_ == nullptr) return;
+    held_->sequence.store(sequence_ + 2, std::memory_order_release);
+    held_->releasing.store(true, std::memory_order_relaxed);
+    core::change_signal_mask(SIG_UNBLOCK, kMask);
+    held_->releasing.store(false, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr core::SignalMask kMask = core::mask_of(kSignal);
+
+  core::HeldCall* held_ = nullptr;
+  std::uint32_t sequence_ = 0;
+};
+
+}  // namespace culprit::timer

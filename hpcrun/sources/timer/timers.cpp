@@ -1,0 +1,161 @@
+#include "hpcrun/sources/timer/timers.h"
+
+#include "hpcrun/core/flag_lock.h"
+#include "hpcrun/core/log/process_log.h"
+#include "hpcrun/core/message.h"
+#include "hpcrun/core/sample.h"
+
+namespace culprit::timer {
+namespace {
+
+using namespace core;
+
+// A timer's signal carries this plus the number of its event.
+constexpr std::uint32_t kSignature = 0x43756c00;
+
+std::span<const protocol::Event> events;
+std::uint64_t tick_ns = 0;
+std::atomic<bool> failure_reported = false;
+
+bool is_real_time(std::uint32_t event) {
+  return events[event].type->kind == protocol::EventKind::RealTime;
+}
+
+std::uint64_t period_ns(std::uint32_t event) { return events[event].period_us * 1000; }
+
+// From 1 to the whole period.
+std::uint64_t random_part_of_period(std::uint32_t event, const ThreadLife& life) {
+  return 1 + mix(mix(monotonic_ns(), life.tid), event) % period_ns(event);
+}
+
+void arm(const SourceState& source, int flags, std::uint64_t first_ns, std::uint64_t interval_ns) {
+  const auto time = [](std::uint64_t ns) {
+    return timespec{static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)};
+  };
+  const itimerspec setting{.it_interval = time(interval_ns), .it_value = time(first_ns)};
+  system_call(SYS_timer_settime, source.handle, flags, &setting, nullptr);
+}
+
+bool create(std::uint32_t event, ThreadLife& life) {
+  sigevent notice{};
+  notice.sigev_value.sival_int = static_cast<int>(kSignature + event);
+  notice.sigev_signo = kSignal;
+  notice.sigev_notify = SIGEV_THREAD_ID;
+  notice._sigev_un._tid = life.tid;
+  const clockid_t clock = is_real_time(event) ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  const long result = system_call(SYS_timer_create, clock, &notice, &life.sources[event].handle);
+  if (result < 0 && !failure_reported.exchange(true)) {
+    say({"cannot create a timer: ", error_text(result), "; some threads go unsampled"});
+  }
+  return result == 0;
+}
+
+// Both add to the source's unplaced weight. This one returns how many periods that now makes.
+std::uint64_t account_real_time(std::uint32_t event, SourceState& source, std::uint64_t now_ns) {
+  // `accounted_ns` is the next expiry.
+  if (now_ns >= source.accounted_ns) {
+    const std::uint64_t periods = (now_ns - source.accounted_ns) / period_ns(event) + 1;
+    source.accounted_ns += periods * period_ns(event);
+    source.unplaced_weight += periods * events[event].period_us;
+  }
+  return source.unplaced_weight / events[event].period_us;
+}
+
+void account_cpu_time(std::uint32_t event, ThreadLife& life, const siginfo_t& info) {
+  SourceState& source = life.sources[event];
+  if (source.has_fired) {
+    source.unplaced_weight += (1 + std::uint64_t{1} * info.si_overrun) * events[event].period_us;
+    return;
+  }
+  source.has_fired = true;
+  // More than a tick if the thread spent long in the kernel, or had our signal held back.
+  const std::uint64_t used_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - life.start_cpu_ns;
+  source.unplaced_weight += std::max(used_ns, tick_ns) / 1000;
+  arm(source, 0, random_part_of_period(event, life), period_ns(event));
+}
+
+// Returns the time.
+std::uint64_t take_sample(ThreadState& thread, std::uint32_t event, const siginfo_t& info,
+                          const ucontext_t& context) {
+  SourceState& source = thread.life.sources[event];
+  // Another thread touches only REALTIME, and only with the flag.
+  if (!is_real_time(event)) account_cpu_time(event, thread.life, info);
+  const FlagLock recording{thread.recording, FlagLock::kTry};
+  Sample sample{.event = event, .time_ns = monotonic_ns()};
+  if (!recording) {
+    source.lose(record::Loss::Busy);
+    return sample.time_ns;
+  }
+  if (is_real_time(event)) sample.periods = account_real_time(event, source, sample.time_ns);
+  if (sample.periods > 0) sample_interrupted(thread, sample, context);
+  return sample.time_ns;
+}
+
+}  // namespace
+
+void configure(std::span<const protocol::Event> chosen, std::uint64_t kernel_tick_ns) {
+  events = chosen;
+  tick_ns = kernel_tick_ns;
+}
+
+bool samples_real_time() {
+  for (std::uint32_t event = 0; event < events.size(); ++event) {
+    if (is_real_time(event)) return true;
+  }
+  return false;
+}
+
+void start(ThreadState& thread) {
+  for (std::uint32_t event = 0; event < events.size(); ++event) {
+    if (!create(event, thread.life)) continue;
+    SourceState& source = thread.life.sources[event];
+    if (is_real_time(event)) {
+      source.accounted_ns = thread.life.start_ns + random_part_of_period(event, thread.life);
+      arm(source, TIMER_ABSTIME, source.accounted_ns, period_ns(event));
+    } else {
+      // A timer that is due while it is being set fires at once, not at a tick.
+      constexpr std::uint64_t kAlmostAtOnceNs = 10'000;
+      arm(source, 0, kAlmostAtOnceNs, 0);
+    }
+  }
+}
+
+void stop(ThreadState& thread) {
+  for (SourceState& source : thread.life.sources) {
+    if (source.handle >= 0) system_call(SYS_timer_delete, source.handle);
+    source.handle = -1;
+  }
+}
+
+bool handle_signal(const siginfo_t& info, const ucontext_t& context) {
+  const std::uint32_t event = static_cast<std::uint32_t>(info.si_value.sival_int) - kSignature;
+  if (info.si_code != SI_TIMER || event >= events.size()) return false;
+  ThreadState* thread = current_thread;
+  if (thread == nullptr) return true;
+  on_private_stack([&] {
+    if (!log_is_usable()) return stop(*thread);
+    const std::uint64_t now_ns = take_sample(*thread, event, info, context);
+    if (!drain_is_due(*thread, now_ns)) return;
+    sample_sleepers();
+    try_to_drain(now_ns);
+  });
+  return true;
+}
+
+void sample_sleepers() {
+  for (std::uint32_t event = 0; event < events.size(); ++event) {
+    if (!is_real_time(event)) continue;
+    for (ThreadState* thread = first_thread_state(); thread != nullptr; thread = thread->next) {
+      if (thread->phase != ThreadState::kRunning || thread->life.held.sequence % 2 == 0) continue;
+      const FlagLock recording{thread->recording, FlagLock::kTry};
+      if (!recording || thread->phase != ThreadState::kRunning) continue;
+      SourceState& source = thread->life.sources[event];
+      if (source.accounted_ns == 0) continue;  // it has no timer
+      Sample sample{.event = event, .time_ns = monotonic_ns()};
+      sample.periods = account_real_time(event, source, sample.time_ns);
+      if (sample.periods > 0) sample_held(*thread, sample);
+    }
+  }
+}
+
+}  // namespace culprit::timer

@@ -1,0 +1,37 @@
+// CPUTIME and REALTIME: a POSIX timer for each event on each thread, signalling that thread.
+//
+// A sample weighs the periods that really passed since the last one, in microseconds. So totals
+// stay right when signals are late or merged: CPU timers are served only at the kernel's tick, and
+// a thread may be off the processor or have our signal held back.
+//
+// Each timer starts at a random point of its period, so that a thread shorter than a period is
+// sampled with just the right chance. That alone is not enough for a CPU timer, which needs a tick
+// after it has expired. So it first fires at the first tick that finds the thread running, and that
+// sample weighs one tick.
+#pragma once
+
+#include <csignal>
+#include <span>
+
+#include "hpcrun/core/thread_state.h"
+
+namespace culprit::timer {
+
+// A real-time signal from the middle of the range: programs and runtimes take theirs from the ends.
+inline constexpr int kSignal = 53;
+
+// Before any timer starts. `events` stays in place.
+void configure(std::span<const protocol::Event> events, std::uint64_t tick_ns);
+bool samples_real_time();
+
+// On the thread itself, with signals blocked.
+void start(core::ThreadState& thread);
+void stop(core::ThreadState& thread);
+
+// Returns false, having done nothing, if the signal is not from one of our timers.
+bool handle_signal(const siginfo_t& info, const ucontext_t& context);
+
+// Gives threads that sleep in a held call their REALTIME so far, as they may never wake.
+void sample_sleepers();
+
+}  // namespace culprit::timer
