@@ -1,0 +1,13 @@
+add_library(culprit_hpcprof STATIC
+  passes.cpp
+  ingest/consistency.cpp ingest/path_tree.cpp ingest/process.cpp ingest/survey.cpp
+  ingest/thread_role.cpp
+  merge/context_tree.cpp merge/expand.cpp merge/health.cpp merge/identities.cpp merge/metrics.cpp
+  merge/propagate.cpp merge/timeline.cpp
+  write/destination.cpp write/profiles.cpp write/sources.cpp)
+target_link_libraries(culprit_hpcprof
+  PUBLIC culprit_database culprit_hpcstruct culprit_measurement culprit_structure
+  PRIVATE fmt::fmt)
+
+culprit_command(hpcprof cli/main.cpp)
+target_link_libraries(hpcprof PRIVATE culprit_hpcprof)

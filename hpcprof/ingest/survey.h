@@ -1,0 +1,23 @@
+// The first pass over the logs.
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "hpcprof/ingest/path_tree.h"
+#include "hpcprof/ingest/process.h"
+
+namespace culprit::hpcprof {
+
+struct Survey {
+  // In the order of their profiles: by rank and host, and there the busiest first, so that thread 0
+  // is the program's and not that of a script around it.
+  std::vector<Process> processes;
+  PathTree paths;
+  std::vector<std::string> warnings;
+};
+
+// An input or a log that is unusable costs a warning. Throws InputError if none is left.
+Survey survey(std::span<const std::filesystem::path> inputs, unsigned jobs);
+
+}  // namespace culprit::hpcprof

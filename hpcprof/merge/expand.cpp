@@ -1,0 +1,174 @@
+#include "hpcprof/merge/expand.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "common/base/text.h"
+#include "common/structure/locator.h"
+#include "hpcprof/merge/context_tree.h"
+
+namespace culprit::hpcprof {
+namespace {
+
+using namespace database;
+using measurement::Binary;
+using structure::ScopeKind;
+using structure::SourceLine;
+
+// What is known about one binary.
+struct Code {
+  explicit Code(const structure::Structure& structure)
+      : structure{structure}, locator{structure}, files(structure.files.size(), kNone) {}
+
+  const structure::Structure& structure;
+  structure::Locator locator;
+  std::vector<std::uint32_t> files;  // the structure's files in the database, as they are needed
+  std::set<std::uint64_t> mains;
+};
+
+std::string bracketed(const Binary& binary) {
+  return binary.path.starts_with('[') ? binary.path : fmt::format("[{}]", base_name(binary.path));
+}
+
+class Expander {
+ public:
+  Expander(const PathTree& paths, const Structures& structures, Metadata& metadata)
+      : paths_{paths}, tree_{metadata} {
+    for (const Step& step : paths.steps()) {
+      if (step.binary == nullptr) continue;
+      if (!code_.contains(step.binary)) code_.emplace(step.binary, structures.at(*step.binary));
+      if (step.kind == Step::kMain) code_.at(step.binary).mains.insert(entry_of(step));
+    }
+    result_.context_of_step.resize(paths.steps().size());
+  }
+
+  Expansion run() {
+    for (const std::uint32_t number : paths_.canonical_order()) {
+      const Step& step = paths_.steps()[number];
+      const bool is_start = step.kind == Step::kMain || step.kind == Step::kStartRoutine;
+      if (step.kind == Step::kRoot || (is_start && !paths_.is_sampled(number))) continue;
+      result_.context_of_step[number] = context_for(step);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::uint32_t context_for(const Step& step) {
+    switch (step.kind) {
+      case Step::kEntry:
+        return tree_.context({.parent = 0,
+                              .kind = ContextKind::Entry,
+                              .entry_type = static_cast<EntryType>(step.address)});
+      case Step::kRuntimeThread:
+        return called(caller_of(step), {std::string{kRuntimeThreadName}});
+      case Step::kUnknownFrame:
+        return called(caller_of(step), {"<unknown code>"});
+      default:
+        return frame(caller_of(step), step);
+    }
+  }
+
+  // A start routine normally has the next frame. If it jumped elsewhere instead of calling, it is
+  // on the stack no longer, and is put back.
+  std::uint32_t caller_of(const Step& step) {
+    const Step& above = paths_.steps()[step.parent];
+    if (above.kind != Step::kMain && above.kind != Step::kStartRoutine) {
+      return result_.context_of_step[step.parent];
+    }
+    const std::uint32_t entry = result_.context_of_step[above.parent];
+    const bool is_routine = step.binary == above.binary && entry_of(step) == entry_of(above);
+    return is_routine ? entry : frame(entry, above);
+  }
+
+  // Without structure, each address stands for a function of its own.
+  std::uint64_t entry_of(const Step& step) {
+    const auto scopes = code_.at(step.binary).locator.locate(step.address).scopes;
+    return scopes.empty() ? step.address : scopes[0]->entry;
+  }
+
+  std::uint32_t frame(std::uint32_t context, const Step& step) {
+    const Binary& binary = *step.binary;
+    const structure::Location location = code_.at(&binary).locator.locate(step.address);
+    if (location.scopes.empty()) context = function(context, binary, {.entry = step.address});
+    for (const structure::Scope* scope : location.scopes) {
+      if (scope->kind == ScopeKind::Function) context = function(context, binary, *scope);
+      if (scope->kind == ScopeKind::Loop) context = loop(context, binary, *scope);
+      if (scope->kind == ScopeKind::Inlined) context = inlined(context, binary, *scope);
+    }
+    return line(context, binary, location.source);
+  }
+
+  std::uint32_t called(std::uint32_t parent, const Function& function,
+                       Relation relation = Relation::Call) {
+    return tree_.context({.parent = parent,
+                          .kind = ContextKind::Function,
+                          .relation = relation,
+                          .function = tree_.function(function)});
+  }
+
+  std::uint32_t function(std::uint32_t parent, const Binary& binary,
+                         const structure::Scope& scope) {
+    Function function{scope.name};
+    if (function.name.empty()) {
+      function.name = code_.at(&binary).mains.contains(scope.entry)
+                          ? "main"
+                          : fmt::format("<unnamed {:#x}> {}", scope.entry, bracketed(binary));
+    }
+    function.module = tree_.module(binary.path);
+    function.offset = scope.entry;
+    function.file = file(binary, scope.source);
+    function.line = scope.source.line;
+    return called(parent, function);
+  }
+
+  // Without a module, so that it is the same function wherever it was inlined.
+  std::uint32_t inlined(std::uint32_t parent, const Binary& binary, const structure::Scope& scope) {
+    const std::uint32_t call = line(parent, binary, scope.call_site);
+    Function function{scope.name.empty() ? "<unnamed inlined function>" : scope.name};
+    function.file = file(binary, scope.source);
+    function.line = scope.source.line;
+    return called(call, function, Relation::Inlined);
+  }
+
+  std::uint32_t loop(std::uint32_t parent, const Binary& binary, const structure::Scope& scope) {
+    return tree_.context({.parent = parent,
+                          .kind = ContextKind::Loop,
+                          .relation = Relation::Lexical,
+                          .file = file(binary, scope.source),
+                          .line = scope.source.line,
+                          .module = tree_.module(binary.path),
+                          .offset = scope.entry});
+  }
+
+  std::uint32_t line(std::uint32_t parent, const Binary& binary, SourceLine source) {
+    return tree_.context({.parent = parent,
+                          .kind = ContextKind::Line,
+                          .relation = Relation::Lexical,
+                          .file = file(binary, source),
+                          .line = source.line});
+  }
+
+  std::uint32_t file(const Binary& binary, SourceLine source) {
+    Code& code = code_.at(&binary);
+    std::uint32_t& index = code.files.at(source.file);
+    if (index != kNone) return index;
+    const std::filesystem::path path = code.structure.files[source.file];
+    index = tree_.file(path.empty() ? bracketed(binary) : path.lexically_normal().string());
+    if (index == result_.binary_of_file.size()) result_.binary_of_file.push_back(&binary);
+    return index;
+  }
+
+  const PathTree& paths_;
+  ContextTree tree_;
+  std::unordered_map<const Binary*, Code> code_;
+  Expansion result_;
+};
+
+}  // namespace
+
+Expansion expand(const PathTree& paths, const Structures& structures, Metadata& metadata) {
+  return Expander{paths, structures, metadata}.run();
+}
+
+}  // namespace culprit::hpcprof

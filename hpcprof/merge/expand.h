@@ -1,0 +1,26 @@
+// Turns paths of addresses into contexts. Each frame becomes its function, the loops and inlined
+// calls around its address, and its line, from which the next frame hangs:
+//
+//   main+0x4c > sweep+0x91   becomes   main > loop > line > sweep > loop > line > blend > line
+#pragma once
+
+#include <map>
+
+#include "common/database/metadata.h"
+#include "common/structure/structure.h"
+#include "hpcprof/ingest/path_tree.h"
+
+namespace culprit::hpcprof {
+
+using Structures = std::map<measurement::Binary, structure::Structure>;
+
+struct Expansion {
+  std::vector<std::uint32_t> context_of_step;  // for the steps that were sampled
+  // For each of the metadata's files, the first binary that named it.
+  std::vector<const measurement::Binary*> binary_of_file;
+};
+
+// Fills the contexts, functions, files and modules of `metadata`. `structures` has every binary.
+Expansion expand(const PathTree& paths, const Structures& structures, database::Metadata& metadata);
+
+}  // namespace culprit::hpcprof

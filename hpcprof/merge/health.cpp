@@ -1,0 +1,130 @@
+#include "hpcprof/merge/health.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "hpcprof/merge/metrics.h"
+
+namespace culprit::hpcprof {
+namespace {
+
+using database::CountByCause;
+using database::EventFacts;
+
+std::string cause_of(record::WalkEnd end) {
+  switch (end) {
+    case record::WalkEnd::NoUnwindInfo:
+      return "no unwind information";
+    case record::WalkEnd::UnreadableStack:
+      return "unreadable stack";
+    case record::WalkEnd::NoProgress:
+      return "unwinding made no progress";
+    case record::WalkEnd::TooDeep:
+      return "stack too deep";
+    default:
+      return "unknown cause";
+  }
+}
+
+std::string cause_of(record::Loss loss) {
+  switch (loss) {
+    case record::Loss::OutOfMemory:
+      return "out of memory";
+    case record::Loss::Busy:
+      return "profile busy, time given to the next sample";
+    case record::Loss::Throttled:
+      return "rate too high for the stack, time given to the next sample";
+    case record::Loss::TraceFull:
+      return "missing from the trace only";
+  }
+  return "unknown cause";
+}
+
+std::string ending_of(const Process& process) {
+  if (!process.end) return "killed, or still running";
+  if (process.end->how == record::Ending::Exec) return "exec";
+  return "exit status " + std::to_string(process.end->status);
+}
+
+void add(std::vector<CountByCause>& counts, const std::string& cause, std::uint64_t count) {
+  auto found = std::ranges::find(counts, cause, &CountByCause::cause);
+  if (found == counts.end()) found = counts.insert(found, {cause});
+  found->count += count;
+}
+
+// Sums from which an event's rates follow.
+struct RateSums {
+  double seconds = 0;
+  double samples = 0;
+  double requested_samples = 0;
+};
+
+void add_event(const Process& process, std::size_t index, EventFacts& facts, RateSums& sums) {
+  const measurement::Event& event = process.facts.events[index];
+  if (is_timer(event)) facts.requested_hz = 1e6 / static_cast<double>(event.period);
+  for (const ThreadSummary& thread : process.threads) {
+    const EventTotals& totals = thread.events[index];
+    facts.samples += totals.samples;
+    for (const auto& [end, count] : totals.partial) add(facts.partial, cause_of(end), count);
+    for (const measurement::LossCount& loss : thread.facts.losses) {
+      if (loss.event == index) add(facts.lost, cause_of(loss.cause), loss.samples);
+    }
+    if (!is_timer(event) || thread.is_runtime) continue;
+    const double seconds = static_cast<double>(totals.weight) / weights_per_unit(event);
+    sums.seconds += seconds;
+    sums.samples += static_cast<double>(totals.samples);
+    sums.requested_samples += seconds * facts.requested_hz;
+    if (!process.end) continue;
+    const std::uint64_t clock_us = event.name == "CPUTIME"
+                                       ? thread.facts.cpu_us
+                                       : thread.facts.latest_us - thread.facts.start_us;
+    facts.clock_seconds += 1e-6 * static_cast<double>(clock_us);
+    facts.sampled_seconds += seconds;
+  }
+}
+
+std::vector<EventFacts> describe_events(std::span<const Process> processes) {
+  const std::vector<std::string> names = metric_names(processes);
+  std::vector<EventFacts> events(names.size());
+  std::vector<RateSums> sums(names.size());
+  for (const Process& process : processes) {
+    for (std::size_t i = 0; i < process.facts.events.size(); ++i) {
+      const std::size_t metric = metric_of(process.facts.events[i], names);
+      add_event(process, i, events[metric], sums[metric]);
+    }
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    events[i].metric = names[i];
+    if (sums[i].seconds == 0) continue;
+    events[i].delivered_hz = sums[i].samples / sums[i].seconds;
+    // Runs with different rates may be merged. Rounding keeps a common rate what it was.
+    events[i].requested_hz = std::round(1e6 * sums[i].requested_samples / sums[i].seconds) / 1e6;
+  }
+  return events;
+}
+
+}  // namespace
+
+database::RunFacts describe_run(std::span<const Process> processes) {
+  database::RunFacts facts;
+  facts.command = processes[0].facts.command;
+  facts.start_ns = UINT64_MAX;
+  facts.processes = processes.size();
+  facts.events = describe_events(processes);
+  std::uint64_t end_ns = 0;
+  std::set<std::uint32_t> ranks;
+  for (const Process& process : processes) {
+    facts.start_ns = std::min(facts.start_ns, process.facts.start_unix_ns);
+    end_ns = std::max(end_ns, process.facts.start_unix_ns + 1000 * process.latest_us);
+    if (process.facts.rank) ranks.insert(*process.facts.rank);
+    facts.threads += process.threads.size();
+    facts.runtime_threads += std::ranges::count(process.threads, true, &ThreadSummary::is_runtime);
+    add(facts.endings, ending_of(process), 1);
+  }
+  facts.ranks = ranks.size();
+  facts.elapsed_seconds = 1e-9 * static_cast<double>(end_ns - facts.start_ns);
+  return facts;
+}
+
+}  // namespace culprit::hpcprof

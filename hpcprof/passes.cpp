@@ -1,0 +1,82 @@
+#include "hpcprof/passes.h"
+
+#include <algorithm>
+
+#include "common/base/messages.h"
+#include "common/base/text.h"
+#include "hpcprof/merge/expand.h"
+#include "hpcprof/merge/health.h"
+#include "hpcprof/merge/metrics.h"
+#include "hpcprof/write/destination.h"
+#include "hpcprof/write/profiles.h"
+#include "hpcprof/write/sources.h"
+#include "hpcstruct/recover.h"
+
+namespace culprit::hpcprof {
+namespace {
+
+void report(const std::vector<std::string>& warnings, database::RunFacts& facts) {
+  for (const std::string& warning : warnings) {
+    warn(warning);
+    facts.warnings.push_back(warning);
+  }
+}
+
+Structures recover_structures(const PathTree& paths, const Request& request,
+                              database::RunFacts& facts) {
+  const measurement::AddressesByBinary wanted = paths.addresses();
+  auto recovered =
+      hpcstruct::recover(wanted, {request.jobs, request.inputs, request.structure_cache});
+  Structures structures;
+  for (auto result = recovered.begin(); const auto& [binary, addresses] : wanted) {
+    report(result->warnings, facts);
+    structures.emplace(binary, std::move(result++->structure));
+  }
+  return structures;
+}
+
+database::Metadata begin_metadata(const Survey& found, const Request& request,
+                                  const database::RunFacts& facts) {
+  database::Metadata metadata;
+  metadata.title =
+      request.title.value_or(std::string{facts.command.empty() ? "" : base_name(facts.command[0])});
+  metadata.description = "Measured with Culprit: " + counted(facts.threads, "thread") + " in " +
+                         counted(facts.processes, "process", "processes") + " on " +
+                         counted(facts.hosts.size(), "host") + ".";
+  metadata.id_kinds = Identities::kinds();
+  metadata.metrics = database::standard_metrics(metric_names(found.processes));
+  return metadata;
+}
+
+bool any_traced(const Survey& found) {
+  return std::ranges::any_of(found.processes, [](const Process& p) { return p.facts.traced; });
+}
+
+}  // namespace
+
+Outcome build_database(const Request& request) {
+  if (request.output) require_free(*request.output);
+  const Survey found = survey(request.inputs, request.jobs);
+  const std::filesystem::path output =
+      request.output ? *request.output
+                     : default_destination(request.inputs[0], found.processes[0].facts);
+  Destination destination{output};
+
+  const Identities identities{found.processes};
+  database::RunFacts facts = describe_run(found.processes);
+  facts.hosts = identities.hosts();
+  report(found.warnings, facts);
+
+  database::Metadata metadata = begin_metadata(found, request, facts);
+  const Expansion expansion =
+      expand(found.paths, recover_structures(found.paths, request, facts), metadata);
+  report(copy_sources(metadata.files, expansion.binary_of_file, destination.temporary()), facts);
+
+  database::Writer writer{destination.temporary(), metadata, any_traced(found)};
+  write_profiles(found, identities, expansion.context_of_step, metadata, request.jobs, writer);
+  writer.finish(facts);
+  destination.commit();
+  return {output, facts};
+}
+
+}  // namespace culprit::hpcprof

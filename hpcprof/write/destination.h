@@ -1,0 +1,34 @@
+// Where the database goes. It is written under a temporary name and renamed when it is whole, so a
+// failure leaves nothing that looks finished, and nothing that exists is ever replaced.
+#pragma once
+
+#include <filesystem>
+
+#include "common/measurement/log.h"
+
+namespace culprit::hpcprof {
+
+// Throws InputError unless there is nothing at `path`, or an empty folder.
+void require_free(const std::filesystem::path& path);
+
+// hpctoolkit-PROGRAM-database[-JOBID], named after the measurements where they have their default
+// name. If that is taken, the same with .2, .3 and so on.
+std::filesystem::path default_destination(const std::filesystem::path& input,
+                                          const measurement::ProcessFacts& process);
+
+class Destination {
+ public:
+  explicit Destination(const std::filesystem::path& path);
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
+  ~Destination();  // removes what was not committed
+
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+};
+
+}  // namespace culprit::hpcprof
