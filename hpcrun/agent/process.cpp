@@ -30,7 +30,7 @@ Main programs_main = nullptr;
 
 // Signals stay blocked across a fork: before Linux 4.19 one that arrives makes the kernel begin the
 // fork again, and a large process would never finish it.
-[[gnu::tls_model("initial-exec")]] thread_local SignalMask mask_before_fork;
+thread_local SignalMask mask_before_fork;
 
 void before_fork() { mask_before_fork = change_signal_mask(SIG_BLOCK, ~SignalMask{0}); }
 

@@ -14,7 +14,7 @@ using Action = struct sigaction;
 
 bool is_taken = false;
 Action programs_action;
-[[gnu::tls_model("initial-exec")]] thread_local bool program_blocks = false;
+thread_local bool program_blocks = false;
 
 // Returns the action from before. The child of a vfork must leave its parent's alone.
 Action set_programs_action(const Action* wanted) {

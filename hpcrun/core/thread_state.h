@@ -83,7 +83,7 @@ struct ThreadState {
 };
 
 // Null on a thread that is not measured.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadState* current_thread;
+extern constinit thread_local ThreadState* current_thread;
 
 // A cleared state in phase kStarting, or null if memory ran out. States are reused but never
 // unmapped, so the list can be followed at any time without a lock.

@@ -3,15 +3,20 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CULPRIT_BUILD", ROOT / "build" / "test")).resolve()
 BIN = BUILD / "bin"
 PROGRAMS = BUILD / "programs"
 TOOLS = ROOT / "tests" / "tools"
+SEARCH_PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
+MPIRUN = ("mpirun", "--oversubscribe", "-n")
 CPUTIME = "CPUTIME (sec)"
 REALTIME = "REALTIME (sec)"
 
@@ -68,9 +73,8 @@ def truths(output):
 def sampling_error(seconds, period=0.005):
     """Five standard deviations of the sampled time, if samples fell independently.
 
-    A CPU timer is served at the kernel's tick, so its period counts as at least 10 ms (100 Hz).
+    That is generous: a timer's samples are evenly spaced, and vary less.
     """
-    period = max(period, 0.010)
     return 5 * math.sqrt(seconds / period + 1) * period
 
 
@@ -123,3 +127,27 @@ class Database:
 
 def identity(profile):
     return {part["kind"]: part["logical_id"] for part in profile["id"]}
+
+
+def needs(*programs):
+    """Skips a test, visibly, where a program is not installed."""
+    missing = [str(name) for name in programs if not shutil.which(name, path=SEARCH_PATH)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def assert_agrees(database, output, metric=CPUTIME, period=0.005):
+    """Each function that the program timed has that cost, within sampling error."""
+    expected = truths(output)
+    assert expected
+    for name, seconds in expected.items():
+        measured = database.cost(name, metric=metric)
+        assert measured > 0, name
+        assert measured == pytest.approx(seconds, abs=sampling_error(seconds, period)), name
+
+
+def logs_in(folder="measurements"):
+    return sorted(Path(folder).glob("*/*.hpcrun"))
+
+
+def partial_samples(event):
+    return sum(entry["count"] for entry in event["partial"])

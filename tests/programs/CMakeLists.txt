@@ -7,3 +7,6 @@ add_compile_options(-O2 -g -fomit-frame-pointer)
 
 add_subdirectory(known)
 add_subdirectory(structure)
+add_subdirectory(unwinding)
+add_subdirectory(hostile)
+add_subdirectory(lifecycle)

@@ -42,13 +42,16 @@ Walk walk_frames(const ucontext_t& interrupted, std::span<Frame> frames) {
     // it is the trampoline, which no call precedes either.
     if (depth > 0 && was_interrupted(&cursor) > 0) {
       if (depth > 1) frames[depth - 1] = Frame{static_cast<std::uint64_t>(frames[depth - 1]) + 1};
-    } else if (depth > 0) {
+    } else if (depth > 0 && address != unmarked_roots().fiber_return_address) {
       --address;
     }
     frames[depth] = frame_at(find_module(address, generation), address);
     unw_word_t stack_pointer = 0;
     read_register(&cursor, UNW_REG_SP, &stack_pointer);
-    if (is_unmarked_root(address, stack_pointer)) return {depth + 1, WalkEnd::Root};
+    if (unmarked_roots().is_in_fiber_root(frames[depth]) ||
+        unmarked_roots().is_first_frame(stack_pointer)) {
+      return {depth + 1, WalkEnd::Root};
+    }
     const int result = step(&cursor);
     if (result > 0) continue;
     // libunwind also reports the end of the stack where it merely cannot go on.

@@ -35,6 +35,16 @@ Word apply(const Rule& rule, unsigned number, Word cfa, const Registers& callee,
   return std::nullopt;
 }
 
+// GCC saves the frame pointer of a realigned frame "where it points", and does not take that back
+// in the epilogue. Once the register is restored, it points outside the frame.
+bool frame_pointer_is_restored(const FrameRules& rules, std::uint64_t cfa, const Registers& callee,
+                               CheckedMemory& memory) {
+  const Rule& rule = rules.registers[kFramePointer];
+  if (rule.kind != Rule::kAtExpression || rules.is_signal_frame) return false;
+  const Word slot = evaluate(rule.expression(), cfa, callee, memory);
+  return slot == callee[kFramePointer] && !Extent{callee[kStackPointer], cfa}.contains(*slot);
+}
+
 Word return_address_at(std::uint64_t slot, CheckedMemory& memory) {
   const Word address = load(slot, memory);
   const Word code = address ? load(*address - 8, memory) : std::nullopt;
@@ -51,6 +61,9 @@ std::optional<Registers> step_by_rules(const FrameRules& rules, const Registers&
   for (unsigned number = 0; number < kRegisterCount; ++number) {
     const Word value = apply(rules.registers[number], number, cfa, callee, memory);
     if (value) caller.set(number, *value);
+  }
+  if (frame_pointer_is_restored(rules, *cfa, callee, memory)) {
+    caller.set(kFramePointer, callee[kFramePointer]);
   }
   if (!caller.knows(rules.return_address_register)) return std::nullopt;
   caller.set(kProgramCounter, caller[rules.return_address_register]);

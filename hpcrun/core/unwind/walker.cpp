@@ -3,22 +3,13 @@
 #include <utility>
 
 #include "hpcrun/core/unwind/frame_rules.h"
+#include "hpcrun/core/unwind/frame_table.h"
 #include "hpcrun/core/unwind/step.h"
 
 namespace culprit::core {
 namespace {
 
-UnmarkedRoots unmarked_roots;
-
-bool is_first_frame(std::uint64_t stack_pointer) {
-  // The loader's entry code aligns the stack, and does nothing else to it.
-  constexpr std::uint64_t kAlignment = 16;
-  return unmarked_roots.first_stack_pointer - stack_pointer <= kAlignment;
-}
-
-bool is_fiber_root(std::uint64_t address) {
-  return address + 1 == unmarked_roots.fiber_return_address;
-}
+UnmarkedRoots roots;
 
 CompactRule compact(Frame frame, const FrameRules& rules) {
   const Rule& cfa = rules.cfa;
@@ -80,7 +71,7 @@ Stop general_step(Frame& frame, Position& position, Registers& registers, Checke
 }
 
 Stop guessed_step(Position& position, CheckedMemory& memory) {
-  if (is_first_frame(position.frame.sp)) return WalkEnd::Root;
+  if (roots.is_first_frame(position.frame.sp)) return WalkEnd::Root;
   const auto caller = step_by_guess(position.frame, position.interrupted, memory);
   if (!caller) return WalkEnd::NoUnwindInfo;
   position = {*caller, false};
@@ -89,11 +80,17 @@ Stop guessed_step(Position& position, CheckedMemory& memory) {
 
 }  // namespace
 
-void set_unmarked_roots(const UnmarkedRoots& roots) { unmarked_roots = roots; }
-
-bool is_unmarked_root(std::uint64_t address, std::uint64_t stack_pointer) {
-  return is_first_frame(stack_pointer) || is_fiber_root(address);
+bool UnmarkedRoots::is_in_fiber_root(Frame frame) const {
+  const std::uint64_t address = address_of(frame);
+  if (address - fiber_return_address >= kPageBytes) return false;
+  const auto function = find_frame_description(module_numbered(module_of(frame)).image, address);
+  return address == fiber_return_address ||
+         (function && function->code.first == fiber_return_address);
 }
+
+void set_unmarked_roots(const UnmarkedRoots& found) { roots = found; }
+
+const UnmarkedRoots& unmarked_roots() { return roots; }
 
 Walk Walker::walk(const Registers& start, Extent stack, std::span<Frame> frames) {
   const Generation generation = generation_for_walk();
@@ -144,11 +141,14 @@ Walk Walker::walk_once(const Registers& start, CheckedMemory& memory, std::span<
   CompactRule rule{.frame = frame_at(module, address), .kind = CompactRule::kNoInformation};
   // Not cached: the loader may be about to announce a library that it is still relocating.
   if (module == record::kUnknownModule) return rule;
-  FrameRules rules;
-  if (is_fiber_root(address)) {
+  // No call precedes a fiber's return address.
+  if (address + 1 == roots.fiber_return_address) {
     return {.frame = frame_at(module, address + 1), .kind = CompactRule::kRoot};
   }
-  if (find_frame_rules(module_numbered(module).image, address, rules)) {
+  FrameRules rules;
+  if (roots.is_in_fiber_root(rule.frame)) {
+    rule.kind = CompactRule::kRoot;
+  } else if (find_frame_rules(module_numbered(module).image, address, rules)) {
     rule = compact(rule.frame, rules);
   }
   cache_.insert(rule);

@@ -31,11 +31,19 @@ struct Walk {
 struct UnmarkedRoots {
   std::uint64_t first_stack_pointer = 0;  // the loader runs constructors from there
   std::uint64_t fiber_return_address = 0;
+
+  // The loader's entry code aligns the stack to 16 bytes, and does nothing else to it.
+  [[nodiscard]] bool is_first_frame(std::uint64_t stack_pointer) const {
+    return first_stack_pointer - stack_pointer <= 16;
+  }
+
+  // Whether a frame is in the function that a fiber returns to.
+  [[nodiscard]] bool is_in_fiber_root(Frame frame) const;
 };
 
 // Not for a signal handler, and before the first walk.
 void set_unmarked_roots(const UnmarkedRoots& roots);
-bool is_unmarked_root(std::uint64_t address, std::uint64_t stack_pointer);
+const UnmarkedRoots& unmarked_roots();
 
 // For one thread at a time.
 class Walker {

@@ -1,0 +1,101 @@
+"""What a sample costs the program, beside other samplers. Run it through scripts/bench.
+
+Two programs give independent answers. `pauses` watches the clock and reports the median
+interruption; `depth` does fixed work and reports how long that took. Each round runs every
+sampler once, in a new order, and samplers are compared within a round, so that drift cancels.
+"""
+
+import argparse
+import random
+import statistics
+import sys
+from pathlib import Path
+
+from samplers import EmptyHandler, Gperftools, Hpcrun, Perf, Unmeasured, rate_at
+
+DEPTHS = (10, 100, 1000)
+DEFAULT_HZ = 200
+
+
+def measure_round(samplers, build, depth, order):
+    """By sampler: the pause in microseconds, the seconds of work, and the work afterwards."""
+    results = {}
+    for sampler in order.sample(samplers, len(samplers)):
+        pauses = sampler.measure([build / "programs/pauses", depth, 0.2], depth)
+        work = sampler.measure([build / "programs/depth", depth, 150], depth)
+        results[sampler.name] = {
+            "pause": float(pauses.output.split()[-1]),
+            "seconds": float(work.output.split()[-1]),
+            "afterwards": work.afterwards_us,
+        }
+    return results
+
+
+def summarise(rounds, name):
+    def median(value_of):
+        return statistics.median(value_of(results[name], results) for results in rounds)
+
+    return {
+        "pause": median(lambda own, _: own["pause"]),
+        "above": median(lambda own, others: own["pause"] - others[EmptyHandler.name]["pause"]),
+        "afterwards": median(lambda own, _: own["afterwards"]),
+        "slower": median(lambda own, others: own["seconds"] / others[Unmeasured.name]["seconds"] - 1),
+    }
+
+
+def print_rows(depth, figures):
+    for name, row in figures.items():
+        afterwards = f"{row['afterwards']:.1f}" if name == Perf.name else "-"
+        scaled = row["slower"] * DEFAULT_HZ / rate_at(depth)
+        print(
+            f"{depth:>5} {rate_at(depth):>5}  {name:<13} {row['pause']:>8.2f} {row['above']:>12.2f}"
+            f" {afterwards:>11} {row['slower']:>11.1%} {scaled:>11.2%}"
+        )
+    print(flush=True)
+
+
+def compare(depth, figures):
+    """Prints our cost as a share of each peer's, and returns whether it meets the targets."""
+    ours = figures[Hpcrun.name]
+    shares = []
+    if peer := figures.get(Gperftools.name):
+        shares.append(("gperftools' above the empty handler", ours["above"] / peer["above"], 0.5))
+    if peer := figures.get(Perf.name):
+        whole = peer["pause"] + peer["afterwards"]
+        shares.append(("perf's with its unwinding afterwards", ours["pause"] / whole, 1))
+    for what, share, target in shares:
+        verdict = "ok" if share < target else "MISSED"
+        print(f"depth {depth:>4}: {share:6.3f} of {what} (target: below {target}) {verdict}")
+    return all(share < target for _, share, target in shares)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--rounds", type=int, default=9, help="more give steadier figures")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+
+    samplers = []
+    for kind in (Unmeasured, EmptyHandler, Hpcrun, Gperftools, Perf):
+        if obstacle := kind(build).obstacle():
+            print(f"{kind.name}: unavailable, {obstacle}")
+        else:
+            samplers.append(kind(build))
+
+    print(f"Medians of {arguments.rounds} rounds.\n")
+    print(f"{'':27}{' microseconds for each sample ':-^33} {' slow-down ':-^23}")
+    print("depth    Hz  sampler          pause  above empty  afterwards    measured  at 200 Hz*")
+    order = random.Random(1)
+    by_depth = {}
+    for depth in DEPTHS:
+        rounds = [measure_round(samplers, build, depth, order) for _ in range(arguments.rounds)]
+        by_depth[depth] = {s.name: summarise(rounds, s.name) for s in samplers[1:]}
+        print_rows(depth, by_depth[depth])
+    print("* Scaled to hpcrun's default rate. gperftools keeps only the innermost 254 frames.\n")
+    print("hpcrun's cost for each sample:")
+    return 0 if all([compare(depth, figures) for depth, figures in by_depth.items()]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

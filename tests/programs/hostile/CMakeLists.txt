@@ -1,0 +1,51 @@
+# Programs that do legal things which sampling profilers tend to break. cases.tsv gives each one's
+# exit status (128 + N for death by signal N) and its one line of output.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs/hostile)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs/hostile/lib)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wno-unused-parameter)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(marked_work OBJECT marked_work.c)
+set_target_properties(marked_work PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+function(run_path target folder)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${folder})
+  target_link_options(${target} PRIVATE "LINKER:--enable-new-dtags")
+endfunction()
+
+file(STRINGS cases.tsv rows)
+list(POP_FRONT rows)
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "^[a-z_]+" name "${row}")
+  file(GLOB source ${name}.c ${name}.cpp)
+  add_executable(${name} ${source} $<TARGET_OBJECTS:marked_work>)
+  run_path(${name} lib)
+endforeach()
+find_package(OpenMP REQUIRED COMPONENTS C)
+target_link_libraries(openmp_regions PRIVATE OpenMP::OpenMP_C)
+target_compile_options(own_allocator PRIVATE -fno-builtin)
+target_compile_options(shifted_segments PRIVATE -fno-pie)
+target_link_options(shifted_segments PRIVATE -no-pie)
+
+add_library(early SHARED early_library.c $<TARGET_OBJECTS:marked_work>)
+target_link_libraries(early_threads PRIVATE early)
+add_library(outer MODULE origin_outer.c)
+run_path(outer inner)
+
+function(plugin name frame_bytes)
+  add_library(${name} MODULE plugin.c $<TARGET_OBJECTS:marked_work>)
+  target_compile_definitions(${name} PRIVATE ENTRY=${name}_entry FRAME=${frame_bytes})
+endfunction()
+plugin(alpha 256)
+plugin(beta 2048)
+plugin(shifted 512)
+target_link_options(shifted PRIVATE "LINKER:-Ttext-segment=0x200000,--section-start=.text=0x7000a0")
+plugin(inner 256)
+set_target_properties(inner PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/inner)
+foreach(number RANGE 19)
+  add_custom_command(TARGET alpha POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy
+    $<TARGET_FILE:alpha> ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcopy${number}.so)
+endforeach()

@@ -1,0 +1,9 @@
+# Small programs, each for one claim about hpcrun.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unknown-attributes>)
+link_libraries(Threads::Threads)
+foreach(name odd_stacks own_view sleepers tail_call whole_life)
+  add_executable(${name} ${name}.c)
+endforeach()
+target_link_libraries(odd_stacks PRIVATE rt)
+add_library(early_stage SHARED early_stage.c)
+target_link_libraries(whole_life PRIVATE early_stage)

@@ -1,0 +1,73 @@
+/* Works below frames that are hard to unwind. usage: odd_stacks CASE */
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tests/programs/known/truth.h"
+
+NOINLINE void work(void) { spin(100000000); }
+
+/* Neither has unwind information. The first keeps a frame pointer; the second wipes it. */
+void with_frame_pointer(void);
+void without_anything(void);
+__asm__(
+    ".text\n"
+    ".type with_frame_pointer, @function\n"
+    "with_frame_pointer: push %rbp; mov %rsp, %rbp; sub $32, %rsp; call work; leave; ret\n"
+    ".size with_frame_pointer, . - with_frame_pointer\n"
+    ".type without_anything, @function\n"
+    "without_anything: push %rbp; mov $8, %ebp; call work; pop %rbp; ret\n"
+    ".size without_anything, . - without_anything\n");
+
+static void generated_code(void) {
+  /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
+  static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
+  char* page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  memcpy(page + 64, kCode, sizeof kCode);
+  mprotect(page, 4096, PROT_READ | PROT_EXEC);
+  ((void (*)(void (*)(void)))(page + 64))(work);
+}
+
+NOINLINE static void on_signal(int signal) {
+  (void)signal;
+  work();
+  keep_frame();
+}
+
+NOINLINE static void too_deep(int frames) {
+  frames == 0 ? work() : too_deep(frames - 1);
+  keep_frame();
+}
+
+static void on_timer(union sigval value) {
+  work();
+  work();
+  *(volatile int*)value.sival_ptr = 1;
+}
+
+/* The C library starts this thread without going through pthread_create's public name. */
+static void hidden_thread(void) {
+  volatile int done = 0;
+  timer_t timer;
+  struct sigevent notice = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = on_timer};
+  notice.sigev_value.sival_ptr = (void*)&done;
+  timer_create(CLOCK_MONOTONIC, &notice, &timer);
+  timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1000}}, NULL);
+  while (!done) usleep(1000);
+}
+
+int main(int argc, char** argv) {
+  const char* name = argc > 1 ? argv[1] : "";
+  if (strcmp(name, "with_frame_pointer") == 0) with_frame_pointer();
+  if (strcmp(name, "without_anything") == 0) without_anything();
+  if (strcmp(name, "generated_code") == 0) generated_code();
+  if (strcmp(name, "too_deep") == 0) too_deep(70000);
+  if (strcmp(name, "hidden_thread") == 0) hidden_thread();
+  if (strcmp(name, "signal") == 0) {
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
+    raise(SIGUSR1);
+  }
+  return 0;
+}
