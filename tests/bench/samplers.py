@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 
@@ -16,17 +15,12 @@ def rate_at(depth):
     return 4000 if depth <= 10 else 2000 if depth <= 100 else 1000
 
 
-@dataclass
-class Outcome:
-    output: str
-    afterwards_us: float = 0.0  # for each sample, the unwinding that was put off until later
-
-
 def run(command, **variables):
-    words = [str(word) for word in command]
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
-    return subprocess.run(words, env=environment, capture_output=True, text=True, check=True,
-                          timeout=60)
+    return subprocess.run(
+        [str(word) for word in command],
+        env=os.environ | {name: str(value) for name, value in variables.items()},
+        capture_output=True, text=True, check=True, timeout=120,
+    )
 
 
 class Sampler:
@@ -38,15 +32,20 @@ class Sampler:
         return None
 
     def measure(self, command, depth):
+        """Runs a program under the sampler, and returns the program's output."""
         with tempfile.TemporaryDirectory() as folder:
-            return self.sample(command, depth, Path(folder) / "output")
+            return self.sample(command, depth, Path(folder) / "output").stdout
+
+    def afterwards_us(self, depth):
+        """For each sample, the unwinding that is put off until after the run."""
+        return 0.0
 
 
 class Unmeasured(Sampler):
     name = "unmeasured"
 
     def sample(self, command, depth, output):
-        return Outcome(run(command).stdout)
+        return run(command)
 
 
 class EmptyHandler(Sampler):
@@ -54,15 +53,15 @@ class EmptyHandler(Sampler):
 
     def sample(self, command, depth, output):
         library = self.build / "programs/libempty_handler.so"
-        return Outcome(run(command, LD_PRELOAD=library, EMPTY_HANDLER_HZ=rate_at(depth)).stdout)
+        return run(command, LD_PRELOAD=library, EMPTY_HANDLER_HZ=rate_at(depth))
 
 
 class Hpcrun(Sampler):
     name = "hpcrun"
 
     def sample(self, command, depth, output):
-        hpcrun = [self.build / "bin/hpcrun", "-e", f"REALTIME@f{rate_at(depth)}", "-o", output]
-        return Outcome(run([*hpcrun, *command]).stdout)
+        event = f"REALTIME@f{rate_at(depth)}"
+        return run([self.build / "bin/hpcrun", "-e", event, "-o", output, *command])
 
 
 class Gperftools(Sampler):
@@ -79,7 +78,7 @@ class Gperftools(Sampler):
                      CPUPROFILE_FREQUENCY=rate_at(depth))
         if not re.search(r"interrupts/evictions/bytes = [1-9]", result.stderr):
             raise RuntimeError(f"gperftools took no samples: {result.stderr}")
-        return Outcome(result.stdout)
+        return result
 
 
 class Perf(Sampler):
@@ -99,16 +98,20 @@ class Perf(Sampler):
     def sample(self, command, depth, output):
         # The default, unless that would cut off the programs' frames of 16 bytes.
         stack_bytes = max(8192, 2048 + 16 * depth)
-        record = ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", rate_at(depth),
-                  "--call-graph", f"dwarf,{stack_bytes}", "-o", output, "--"]
-        result = run([*record, *command])
+        return run(["perf", "record", "--no-buildid-cache", "-e", "cpu-clock", "-F", rate_at(depth),
+                    "--call-graph", f"dwarf,{stack_bytes}", "-o", output, "--", *command])
 
-        # Its time to list the samples with their callers, less its time to list them without.
-        def listing(*options):
+    def afterwards_us(self, depth):
+        """Its time to list the samples with their callers, less its time to list them without."""
+
+        def listing(recording, *options):
             start = time.perf_counter()
-            lines = run(["perf", "script", "-i", output, "-F", "ip", "--no-inline", *options]).stdout
-            return time.perf_counter() - start, len(lines.split())
+            result = run(["perf", "script", "-i", recording, "-F", "ip", "--no-inline", *options])
+            return time.perf_counter() - start, len(result.stdout.split())
 
-        flat_seconds, samples = listing("--hide-call-graph")
-        whole_seconds, _ = listing("--max-stack", depth + 20)
-        return Outcome(result.stdout, 1e6 * (whole_seconds - flat_seconds) / max(samples, 1))
+        with tempfile.TemporaryDirectory() as folder:
+            recording = Path(folder) / "perf.data"
+            self.sample([self.build / "programs/depth", depth, 1500], depth, recording)
+            flat, samples = min(listing(recording, "--hide-call-graph") for _ in range(3))
+            whole, _ = min(listing(recording, "--max-stack", depth + 20) for _ in range(3))
+        return 1e6 * (whole - flat) / samples

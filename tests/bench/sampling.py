@@ -18,38 +18,40 @@ DEFAULT_HZ = 200
 
 
 def measure_round(samplers, build, depth, order):
-    """By sampler: the pause in microseconds, the seconds of work, and the work afterwards."""
+    """By sampler: the pause in microseconds, and the seconds that the work took."""
     results = {}
     for sampler in order.sample(samplers, len(samplers)):
         pauses = sampler.measure([build / "programs/pauses", depth, 0.2], depth)
         work = sampler.measure([build / "programs/depth", depth, 150], depth)
-        results[sampler.name] = {
-            "pause": float(pauses.output.split()[-1]),
-            "seconds": float(work.output.split()[-1]),
-            "afterwards": work.afterwards_us,
-        }
+        results[sampler.name] = float(pauses.split()[-1]), float(work.split()[-1])
     return results
 
 
-def summarise(rounds, name):
-    def median(value_of):
-        return statistics.median(value_of(results[name], results) for results in rounds)
+def error_of_median(values):
+    """Two standard errors, estimated from the median deviation so that outliers do no harm."""
+    middle = statistics.median(values)
+    deviation = 1.4826 * statistics.median(abs(value - middle) for value in values)
+    return 2 * 1.2533 * deviation / len(values) ** 0.5
 
+
+def summarise(rounds, sampler, depth):
+    slower = [r[sampler.name][1] / r[Unmeasured.name][1] - 1 for r in rounds]
     return {
-        "pause": median(lambda own, _: own["pause"]),
-        "above": median(lambda own, others: own["pause"] - others[EmptyHandler.name]["pause"]),
-        "afterwards": median(lambda own, _: own["afterwards"]),
-        "slower": median(lambda own, others: own["seconds"] / others[Unmeasured.name]["seconds"] - 1),
+        "pause": statistics.median(r[sampler.name][0] for r in rounds),
+        "above": statistics.median(r[sampler.name][0] - r[EmptyHandler.name][0] for r in rounds),
+        "afterwards": sampler.afterwards_us(depth),
+        "slower": statistics.median(slower),
+        "error": error_of_median(slower),
     }
 
 
 def print_rows(depth, figures):
     for name, row in figures.items():
-        afterwards = f"{row['afterwards']:.1f}" if name == Perf.name else "-"
+        afterwards = f"{row['afterwards']:.1f}" if row["afterwards"] else "-"
         scaled = row["slower"] * DEFAULT_HZ / rate_at(depth)
         print(
             f"{depth:>5} {rate_at(depth):>5}  {name:<13} {row['pause']:>8.2f} {row['above']:>12.2f}"
-            f" {afterwards:>11} {row['slower']:>11.1%} {scaled:>11.2%}"
+            f" {afterwards:>11} {row['slower']:>8.1%} +-{row['error']:>5.1%} {scaled:>11.2%}"
         )
     print(flush=True)
 
@@ -72,7 +74,7 @@ def compare(depth, figures):
 def main():
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=int, default=9, help="more give steadier figures")
+    parser.add_argument("--rounds", type=int, default=21, help="more give steadier figures")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
 
@@ -84,13 +86,13 @@ def main():
             samplers.append(kind(build))
 
     print(f"Medians of {arguments.rounds} rounds.\n")
-    print(f"{'':27}{' microseconds for each sample ':-^33} {' slow-down ':-^23}")
-    print("depth    Hz  sampler          pause  above empty  afterwards    measured  at 200 Hz*")
+    print(f"{'':27}{' microseconds for each sample ':-^33} {' slow-down ':-^28}")
+    print(f"depth    Hz  {'sampler':<17}pause  above empty  afterwards {'measured':>16}  at 200 Hz*")
     order = random.Random(1)
     by_depth = {}
     for depth in DEPTHS:
         rounds = [measure_round(samplers, build, depth, order) for _ in range(arguments.rounds)]
-        by_depth[depth] = {s.name: summarise(rounds, s.name) for s in samplers[1:]}
+        by_depth[depth] = {s.name: summarise(rounds, s, depth) for s in samplers[1:]}
         print_rows(depth, by_depth[depth])
     print("* Scaled to hpcrun's default rate. gperftools keeps only the innermost 254 frames.\n")
     print("hpcrun's cost for each sample:")

@@ -1,0 +1,65 @@
+#include "hpcprof/merge/propagate.h"
+
+#include <catch2/catch.hpp>
+#include <map>
+#include <random>
+
+#include "common/database/writer.h"
+
+using namespace culprit::database;
+using namespace culprit::hpcprof;
+
+namespace {
+
+using Values = std::map<std::pair<std::uint32_t, std::uint16_t>, double>;
+
+// Straight from the definition of each scope: carries every weight upwards as far as it may go.
+Values by_definition(const std::vector<Measured>& measured, const std::vector<Context>& contexts) {
+  Values values;
+  for (const auto& [start, metric, weight] : measured) {
+    bool in_function = true;
+    bool passed_loop = false;
+    for (std::uint32_t id = start; id != kNone; id = contexts[id].parent) {
+      const bool is_loop = contexts[id].kind == ContextKind::Loop;
+      const std::pair<Scope, bool> counts[] = {
+          {Scope::Point, id == start},
+          {Scope::Function, in_function},
+          {Scope::LexAware, in_function && !(is_loop && passed_loop)},
+          {Scope::Execution, true}};
+      for (const auto& [scope, does] : counts) {
+        if (does) values[{id, standard_id(metric, scope)}] += static_cast<double>(weight) / 4;
+      }
+      in_function &= contexts[id].relation == Relation::Lexical;
+      passed_loop |= is_loop;
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("all four scopes follow their definitions, on random trees") {
+  std::mt19937 random{1};
+  const auto below = [&](std::size_t limit) {
+    return static_cast<std::uint32_t>(random() % limit);
+  };
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Context> contexts(1);
+    for (std::uint32_t id = 1; id < 40; ++id) {
+      const auto kind = static_cast<ContextKind>(below(3));
+      const auto call = below(2) == 0 ? Relation::Call : Relation::Inlined;
+      contexts.push_back(
+          {id, below(id), kind, kind == ContextKind::Function ? call : Relation::Lexical});
+    }
+    std::vector<Measured> measured(below(20));
+    for (Measured& one : measured) one = {below(contexts.size()), below(2), 1 + below(100)};
+
+    const double scales[] = {4, 4};
+    Values found;
+    for (const auto& [context, metric, value] : propagate(measured, contexts, scales)) {
+      REQUIRE((found.empty() || found.rbegin()->first < std::pair{context, metric}));
+      found[{context, metric}] = value;
+    }
+    REQUIRE(found == by_definition(measured, contexts));
+  }
+}
