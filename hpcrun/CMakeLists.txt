@@ -3,7 +3,7 @@
 # optimised, as its trampolines must end in jumps.
 add_library(culprit_injected INTERFACE)
 target_compile_options(culprit_injected INTERFACE
-  -O2 -fPIC -fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden
+  -O2 -fPIC -fno-exceptions -fno-rtti -fvisibility=hidden
   -fasynchronous-unwind-tables -ftls-model=initial-exec -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 
 # All that the sample handler can reach. A test holds its undefined symbols against a short list.

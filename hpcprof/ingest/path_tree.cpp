@@ -117,12 +117,13 @@ std::vector<std::uint32_t> PathTree::canonical_order() const {
   std::ranges::sort(by_parent, {}, key_of);
 
   // Depth first, so that a subtree's contexts get neighbouring ids.
+  const auto parent_of = [&](std::uint32_t number) { return steps_[number].parent; };
   std::vector<std::uint32_t> order;
   for (std::vector<std::uint32_t> pending{0}; !pending.empty();) {
     order.push_back(pending.back());
     pending.pop_back();
-    const auto [first, last] = std::ranges::equal_range(
-        by_parent, order.back(), {}, [&](std::uint32_t number) { return steps_[number].parent; });
+    const auto first = std::ranges::lower_bound(by_parent, order.back(), {}, parent_of);
+    const auto last = std::ranges::upper_bound(by_parent, order.back(), {}, parent_of);
     pending.insert(pending.end(), std::reverse_iterator{last}, std::reverse_iterator{first});
   }
   return order;

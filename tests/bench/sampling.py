@@ -87,7 +87,7 @@ def main():
 
     print(f"Medians of {arguments.rounds} rounds.\n")
     print(f"{'':27}{' microseconds for each sample ':-^33} {' slow-down ':-^28}")
-    print(f"depth    Hz  {'sampler':<17}pause  above empty  afterwards {'measured':>16}  at 200 Hz*")
+    print(f"depth    Hz  {'sampler':<17}pause  above empty  afterwards{'measured':>17}  at 200 Hz*")
     order = random.Random(1)
     by_depth = {}
     for depth in DEPTHS:

@@ -30,7 +30,9 @@ def measure(name, *options, env=None):
 
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize(
-    "options, metric", [((), CPUTIME), (("-t", "-e", "REALTIME@500"), REALTIME)], ids=["cpu", "real"]
+    "options, metric",
+    [((), CPUTIME), (("-t", "-e", "REALTIME@500"), REALTIME)],
+    ids=["cpu", "real"],
 )
 def test_the_program_is_unharmed_and_measured(name, options, metric):
     database = measure(name, *options)

@@ -53,6 +53,7 @@ def test_all_five_statistics_follow_from_the_profiles(job):
     database = hpcprof("--name", "my run", job)
     assert database.json["title"] == "my run"
     values = [database.cost("main", profiles=[p]) for p in database.profiles]
+    summaries = database.json["metrics"][0]["summaries"]
 
     def evaluate(formula):
         if not isinstance(formula, dict):
@@ -60,9 +61,10 @@ def test_all_five_statistics_follow_from_the_profiles(job):
         if "metric" in formula:
             stored = {"scope": "execution", "formula": formula["formula"],
                       "combine": formula["combine"]}
-            assert any(stored.items() <= s.items() for s in database.json["metrics"][0]["summaries"])
+            assert any(stored.items() <= summary.items() for summary in summaries)
             power = {"1": 0, "$$": 1, "($$^2)": 2}[formula["formula"]]
-            return {"sum": sum, "min": min, "max": max}[formula["combine"]](v**power for v in values)
+            combine = {"sum": sum, "min": min, "max": max}[formula["combine"]]
+            return combine(value**power for value in values)
         ((operator, operands),) = formula.items()
         return {
             "/": lambda a, b: a / b, "-": lambda a, b: a - b, "^": pow, "max": max,

@@ -61,7 +61,8 @@ def test_each_rank_has_its_own_work(ranks):
     assert {identity(p)["RANK"] for p in database.profiles} == set(range(ranks))
     for rank in range(ranks):
         seconds = truths(database.output)[f"uneven_work@{rank}"]
-        measured = database.cost("uneven_work", profiles=database.profiles_with(RANK=rank, THREAD=0))
+        main_thread = database.profiles_with(RANK=rank, THREAD=0)
+        measured = database.cost("uneven_work", profiles=main_thread)
         assert measured == pytest.approx(seconds, abs=sampling_error(seconds))
 
 

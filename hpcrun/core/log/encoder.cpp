@@ -168,9 +168,10 @@ void Encoder::add_counts(ThreadState& thread, std::uint32_t count) {
     const std::uint64_t weight = cell.weight - cell.logged_weight;
     if (samples == 0 && weight == 0) continue;
     out_.split_if_full();
-    for (const std::uint64_t field : {std::uint64_t{cell.node}, {cell.event}, samples, weight}) {
-      out_.number(field);
-    }
+    out_.number(cell.node);
+    out_.number(cell.event);
+    out_.number(samples);
+    out_.number(weight);
     cell.logged_samples += samples;
     cell.logged_weight += weight;
   }

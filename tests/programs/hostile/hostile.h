@@ -19,7 +19,7 @@ extern "C"
     marked_work(uint64_t seed, long units);
 
 /* The entry point of every plugin has this type. */
-typedef uint64_t work_fn(uint64_t seed, long units);
+typedef uint64_t work_fn(uint64_t seed, long units); /* NOLINT(modernize-use-using): also C */
 
 #define NOINLINE __attribute__((noinline))
 

@@ -19,6 +19,7 @@ int main(void) {
   pthread_t thread;
   CHECK(pthread_create(&thread, NULL, allocate_forever, NULL) == 0);
   report("terminated", marked_work(sum, 40000));
+  /* NOLINTNEXTLINE(bugprone-bad-signal-to-kill-thread): ending the process is the point */
   CHECK(pthread_kill(thread, SIGTERM) == 0);
   for (;;) pause();
 }

@@ -1,5 +1,4 @@
 # Programs that time themselves and print "truth NAME SECONDS".
-add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unknown-attributes>)
 foreach(source callers.c depth.c loops.cpp pauses.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})

@@ -1,5 +1,4 @@
 # Small programs, each for one claim about hpcrun.
-add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unknown-attributes>)
 link_libraries(Threads::Threads)
 foreach(name odd_stacks own_view sleepers tail_call whole_life)
   add_executable(${name} ${name}.c)
