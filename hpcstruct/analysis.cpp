@@ -66,7 +66,17 @@ class Worker {
     const FlowOracle oracle{
         [&](const Instruction& call) { return returns_->may_return(call); },
         [&](std::size_t jump) { return processor.jump_targets(shared_.memory, code, jump); }};
-    return find_machine_loops(build_flow_graph(code, function.entry, oracle));
+    return find_machine_loops(build_flow_graph(code, function.entry, oracle),
+                              [&](const Instruction& call) { return callee_name(call); });
+  }
+
+  [[nodiscard]] std::string_view callee_name(const Instruction& call) const {
+    if (call.flow == Flow::CallThroughSlot) {
+      const Import* import = shared_.index.import_at(call.target);
+      return import != nullptr ? import->name : std::string_view{};
+    }
+    const Function* callee = shared_.index.function_at(call.target);
+    return callee != nullptr ? callee->symbol : std::string_view{};
   }
 
   const Shared& shared_;

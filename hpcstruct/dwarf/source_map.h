@@ -19,6 +19,7 @@ struct Body {
   SourceLine definition;
   SourceLine call_site;
   std::uint32_t call_column = 0;
+  std::uint32_t definition_column = 0;
 };
 
 struct SourceRange {

@@ -2,28 +2,34 @@
 
 #include <dwarf.h>
 
+#include <tuple>
+
 #include "common/structure/ranges.h"
 #include "hpcstruct/dwarf/entries.h"
-#include "hpcstruct/elf/names.h"
 
 namespace culprit::hpcstruct {
 namespace {
 
-std::string_view text_of(Dwarf_Die& entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
-  return text != nullptr ? text : "";
+// GCC may split a function into a head and a rest, and later inline the rest again. It describes
+// that as a call of the function to itself, from the place of its name. A real one comes later.
+bool is_rest_of(const Body& caller, const Body& call) {
+  return call.name == caller.name && call.definition == caller.definition &&
+         call.definition.line != 0 && call.call_site.file == call.definition.file &&
+         std::tie(call.call_site.line, call.call_column) <=
+             std::tie(call.definition.line, call.definition_column);
 }
 
-// The mangled name has the class and the parameters. For a function that is private to its file
-// only Clang gives one, so there the plain name is used, which is the same with every compiler.
-std::string name_of(Dwarf_Die& entry) {
-  std::string_view mangled = text_of(entry, DW_AT_linkage_name);
-  if (mangled.empty()) mangled = text_of(entry, DW_AT_MIPS_linkage_name);
-  const std::string_view plain = text_of(entry, DW_AT_name);
-  const bool is_public = dwarf_hasattr_integrate(&entry, DW_AT_external) != 0;
-  const bool says_more = mangled.starts_with("_Z") || mangled.find("_MOD_") != std::string::npos;
-  return plain.empty() || (is_public && says_more) ? readable_name(mangled) : std::string{plain};
+// A callee for which no place is stated takes the first line of its own code.
+void place_callees_by_their_code(SourceMap& map) {
+  std::vector<SourceLine> first(map.bodies.size());
+  for (const SourceRange& code : map.ranges) {
+    SourceLine& known = first[code.body];
+    const bool is_earlier = code.source.file == known.file && code.source.line < known.line;
+    if (code.source.line != 0 && (known.line == 0 || is_earlier)) known = code.source;
+  }
+  for (std::size_t body = 1; body < first.size(); ++body) {
+    if (map.bodies[body].definition.line == 0) map.bodies[body].definition = first[body];
+  }
 }
 
 void assign(std::map<std::uint64_t, std::uint32_t>& starts, AddressRange range,
@@ -58,6 +64,7 @@ SourceMap SourceReader::read(std::uint64_t entry, const std::vector<AddressRange
     const SourceRange* first = structure::find_range(map.ranges, entry);
     if (first != nullptr && first->body == 0) map.bodies[0].definition = first->source;
   }
+  place_callees_by_their_code(map);
   return map;
 }
 
@@ -73,23 +80,13 @@ Unit* SourceReader::unit_at(std::uint64_t address) {
 
 Body SourceReader::body_of(Dwarf_Die& entry) {
   Dwarf_Attribute attribute;
-  Dwarf_Die origin;
-  if (dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &origin) ==
-      nullptr) {
-    origin = entry;
-  }
-  const auto [known, is_new] = definitions_.try_emplace(origin.addr);
-  Definition& definition = known->second;
-  if (is_new) {
-    definition = {name_of(origin),
-                  {paths_.number_of(dwarf_attr_integrate(&origin, DW_AT_decl_file, &attribute)),
-                   number_in(dwarf_attr_integrate(&origin, DW_AT_decl_line, &attribute))}};
-  }
+  const Definition& definition = definitions_.of(entry);
   return {.name = definition.name,
           .definition = definition.source,
           .call_site = {paths_.number_of(dwarf_attr(&entry, DW_AT_call_file, &attribute)),
                         number_in(dwarf_attr(&entry, DW_AT_call_line, &attribute))},
-          .call_column = number_in(dwarf_attr(&entry, DW_AT_call_column, &attribute))};
+          .call_column = number_in(dwarf_attr(&entry, DW_AT_call_column, &attribute)),
+          .definition_column = definition.column};
 }
 
 void SourceReader::read_calls(Dwarf_Die& parent, std::uint32_t body, unsigned depth, SourceMap& map,
@@ -100,9 +97,13 @@ void SourceReader::read_calls(Dwarf_Die& parent, std::uint32_t body, unsigned de
     if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block) {
       read_calls(child, body, depth + 1, map, starts);
     } else if (tag == DW_TAG_inlined_subroutine) {
-      const auto call = static_cast<std::uint32_t>(map.bodies.size());
-      map.bodies.push_back(body_of(child));
-      map.bodies.back().parent = body;
+      Body callee = body_of(child);
+      callee.parent = body;
+      std::uint32_t call = body;
+      if (!is_rest_of(map.bodies[body], callee)) {
+        call = static_cast<std::uint32_t>(map.bodies.size());
+        map.bodies.push_back(callee);
+      }
       for_each_range(child, [&](AddressRange range) { assign(starts, range, call); });
       read_calls(child, call, depth + 1, map, starts);
     }

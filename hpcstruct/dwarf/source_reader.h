@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hpcstruct/dwarf/debug_info.h"
+#include "hpcstruct/dwarf/definitions.h"
 #include "hpcstruct/dwarf/source_map.h"
 #include "hpcstruct/dwarf/source_paths.h"
 #include "hpcstruct/dwarf/unit.h"
@@ -30,10 +31,6 @@ class SourceReader {
   [[nodiscard]] DebugTrouble trouble() const { return trouble_; }
 
  private:
-  struct Definition {
-    std::string name;
-    SourceLine source;
-  };
   // From each address on, up to the next one, the innermost body.
   using BodyStarts = std::map<std::uint64_t, std::uint32_t>;
 
@@ -46,7 +43,7 @@ class SourceReader {
   DwarfHandle handle_;
   SourcePaths paths_;
   std::unordered_map<Dwarf_Off, Unit> units_;
-  std::unordered_map<const void*, Definition> definitions_;  // by the entry's place in memory
+  Definitions definitions_{paths_};
   DebugTrouble trouble_;
 };
 

@@ -1,5 +1,7 @@
 #include "hpcstruct/loops/machine_loops.h"
 
+#include "hpcstruct/loops/work_sharing.h"
+
 namespace culprit::hpcstruct {
 namespace {
 
@@ -48,10 +50,10 @@ void add_range(std::vector<LoopRange>& ranges, const LoopRange& added) {
 
 }  // namespace
 
-MachineLoops find_machine_loops(const FlowGraph& graph) {
+MachineLoops find_machine_loops(const FlowGraph& graph, const CalleeName& callee_name) {
   LoopForest forest = find_loops(graph.successors, graph.entry);
   limit_depth(forest);
-  MachineLoops result;
+  MachineLoops result{.sharing = find_work_sharing(graph, forest, callee_name)};
   for (const LoopForest::Loop& loop : forest.loops) {
     result.loops.push_back({graph.blocks[loop.header].front().address, loop.parent});
   }

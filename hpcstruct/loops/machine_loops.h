@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "hpcstruct/cfg/flow_graph.h"
@@ -25,11 +28,28 @@ struct LoopRange {
   std::uint32_t loop = kNoLoop;  // the innermost
 };
 
-struct MachineLoops {
-  std::vector<MachineLoop> loops;  // a loop comes before its parent
-  std::vector<LoopRange> ranges;   // ascending; only the code that is in a loop
+// The calls by which a thread learns its share of an OpenMP loop; the same if there is only one.
+struct Handout {
+  std::uint64_t first_call = 0;
+  std::uint64_t last_call = 0;
 };
 
-MachineLoops find_machine_loops(const FlowGraph& graph);
+// More about a loop, in a function that shares out work through GCC's OpenMP runtime.
+struct WorkSharing {
+  std::optional<Handout> handout;     // if the loop runs through a thread's share
+  std::vector<std::uint64_t> guards;  // the conditional branches on the only way into it
+  bool has_barrier = false;
+};
+
+struct MachineLoops {
+  std::vector<MachineLoop> loops;    // a loop comes before its parent
+  std::vector<LoopRange> ranges;     // ascending; only the code that is in a loop
+  std::vector<WorkSharing> sharing;  // one for each loop, or none
+};
+
+// The symbol that a call goes to; empty if it is not known.
+using CalleeName = std::function<std::string_view(const Instruction& call)>;
+
+MachineLoops find_machine_loops(const FlowGraph& graph, const CalleeName& callee_name = {});
 
 }  // namespace culprit::hpcstruct

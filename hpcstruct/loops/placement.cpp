@@ -7,6 +7,10 @@
 //
 // The line: a `for` or `while` tests its condition above its statements, so it is the first line
 // among the loop's tests. A test within an inlined call counts as the line of that call.
+//
+// GCC gives the test of an `omp for` no line, so it seems to have that of whatever precedes it,
+// often an inner loop. Such a loop takes the line of the calls that hand out its iterations. Where
+// the optimiser has moved those away, it shows by having the very place of a loop within it.
 #include "hpcstruct/loops/placement.h"
 
 #include <map>
@@ -86,6 +90,75 @@ LoopPlace place_loop(const SourceMap& map, const MachineLoop& loop, Evidence& ev
   return place.source.line != 0 ? place : first_line(map, body, evidence.own_code);
 }
 
+// GCC's calls have one place, unlike those of a program that divides the work by itself.
+LoopPlace place_at_handout(const SourceMap& map, Handout handout, const LoopPlace& by_tests) {
+  const SourceRange& first = source_at(map, handout.first_call);
+  const SourceRange& last = source_at(map, handout.last_call);
+  if (first.source != last.source || first.column != last.column) return by_tests;
+  const LoopPlace place = seen_from(map, map.common_ancestor(by_tests.body, last.body), last);
+  return place.source.line != 0 ? place : by_tests;
+}
+
+// Nested cycles are one loop of the source if the test at their place ends both.
+bool share_their_test(const SourceMap& map, const MachineLoop& inner, const MachineLoop& outer,
+                      const LoopPlace& place) {
+  return std::ranges::any_of(inner.tests, [&](std::uint64_t test) {
+    return std::ranges::binary_search(outer.tests, test) &&
+           seen_from(map, place.body, source_at(map, test)) == place;
+  });
+}
+
+// For each loop, whether it has the place of a different loop within it.
+std::vector<bool> find_borrowed_places(const SourceMap& map, const MachineLoops& loops,
+                                       const std::vector<LoopPlace>& places) {
+  std::vector<bool> borrowed(places.size());
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    if (places[index].source.line == 0 || loops.sharing[index].handout) continue;
+    const MachineLoop& inner = loops.loops[index];
+    for (auto outer = inner.parent; outer != kNoLoop; outer = loops.loops[outer].parent) {
+      if (places[outer] == places[index] &&
+          !share_their_test(map, inner, loops.loops[outer], places[index])) {
+        borrowed[outer] = true;
+      }
+    }
+  }
+  return borrowed;
+}
+
+// The nearest guard that stands above `borrowed` and below `around`.
+std::optional<LoopPlace> place_at_guard(const SourceMap& map, const WorkSharing& loop,
+                                        const LoopPlace& borrowed, SourceLine around) {
+  for (const std::uint64_t guard : loop.guards) {
+    const LoopPlace place = seen_from(map, borrowed.body, source_at(map, guard));
+    if (place.source.file == around.file && place.source.line > around.line &&
+        place.source.line < borrowed.source.line) {
+      return place;
+    }
+  }
+  return std::nullopt;
+}
+
+void replace_borrowed_places(const SourceMap& map, const MachineLoops& loops,
+                             std::vector<LoopPlace>& places) {
+  const std::vector<bool> borrowed = find_borrowed_places(map, loops, places);
+  for (std::size_t index = places.size(); index-- > 0;) {
+    if (!borrowed[index]) continue;
+    LoopPlace& place = places[index];
+    const std::uint32_t parent = loops.loops[index].parent;
+    const bool is_nested = parent != kNoLoop && places[parent].body == place.body;
+    const LoopPlace start{place.body, map.bodies[place.body].definition};
+    const SourceLine around = is_nested ? places[parent].source : start.source;
+    if (is_nested && loops.sharing[parent].handout) {
+      place = places[parent];  // it runs through one chunk of `schedule(static, N)`
+    } else if (const auto guard = place_at_guard(map, loops.sharing[index], place, around)) {
+      place = *guard;
+    } else if (start.source.line != 0 &&
+               (parent == kNoLoop ? place.body == 0 : loops.sharing[parent].has_barrier)) {
+      place = start;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Fragment> split_into_fragments(const SourceMap& map, const MachineLoops& loops) {
@@ -123,11 +196,15 @@ std::vector<LoopPlace> place_loops(const SourceMap& map, const MachineLoops& loo
     Evidence own = std::move(evidence[index]);
     if (own.own_code.empty()) continue;  // it lay too deep, and has joined its parent
     places[index] = place_loop(map, loop, own);
+    if (const auto handout = loops.sharing.empty() ? std::nullopt : loops.sharing[index].handout) {
+      places[index] = place_at_handout(map, *handout, places[index]);
+    }
     if (loop.parent == kNoLoop) continue;
     Evidence& outer = evidence[loop.parent];
     outer.include(map, places[index].body);
     for (const auto& [body, bytes] : own.bytes_by_body) outer.bytes_by_body[body] += bytes;
   }
+  if (!loops.sharing.empty()) replace_borrowed_places(map, loops, places);
   return places;
 }
 

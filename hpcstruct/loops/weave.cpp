@@ -87,7 +87,8 @@ class Weaver {
     const std::uint32_t outer = loops_[loop].parent;
     const std::size_t parent = node_for(outer, place.body);
     const bool has_line = place.source.line != 0;
-    // Jump threading splits one loop into nested cycles that share their test.
+    // Jump threading splits one loop into nested cycles that share their test, and OpenMP into
+    // one over its chunks and one within a chunk.
     if (has_line && outer != kNoLoop && places_[outer] == place) return parent;
     const std::uint64_t header = loops_[loop].header;
     return child(

@@ -94,6 +94,92 @@ def test_fortran_loops_and_module_names():
     assert_loops_are_as_marked([named(functions, "mesh::smooth")], SHAPES / "mesh.f90")
 
 
+def assert_shared_loops_are_as_marked(functions, source):
+    """A loop under a directive may have its line, or failing that the line of its function."""
+    text = source.read_text().splitlines()
+    lines = marked_lines(source)
+    found = [(f, path) for f in functions for path in loop_paths(f)]
+    assert len(found) == len(lines)
+
+    def fits(function, mark, line):
+        own = lines[mark]
+        if not re.search(r"omp (parallel )?(for|do)", text[own - 2]):
+            return line == own
+        lost_its_calls = mark in ("second", "step/i", "orphan")
+        return line in (own, own - 1) or (lost_its_calls and line == function["line"])
+
+    for mark in lines:
+        nest = [outer for outer in lines if f"{mark}/".startswith(f"{outer}/")]
+        assert any(
+            len(path) == len(nest) and all(fits(function, *pair) for pair in zip(nest, path))
+            for function, path in found
+        ), mark
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O3 -fno-plt"])
+def test_gcc_s_openmp_loops_stay_apart_from_the_loops_within(flags):
+    source = SHAPES / "shared_out.c"
+    functions = functions_of(build("gcc", source, "-fopenmp", "-shared", "-fPIC", *flags.split()))
+    assert_shared_loops_are_as_marked(functions, source)
+    if flags != "-O0":
+        lines = marked_lines(source)
+        nest = (lines["nest"], lines["nest/j"], lines["nest/j/k"])
+        assert list(loop_paths(named(functions, "nest._omp_fn.0"))) == [nest[:1], nest[:2], nest]
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2"])
+def test_gfortran_s_openmp_loop_is_not_given_an_inner_line(flags):
+    source = SHAPES / "shared_out.f90"
+    functions = functions_of(build("gfortran", source, "-fopenmp", "-shared", "-fPIC", flags))
+    assert_shared_loops_are_as_marked(functions, source)
+
+
+def inlined_calls(scope, caller=None):
+    """Pairs of a caller and a call that is inlined into it."""
+    caller = caller if scope["kind"] == "loop" else scope
+    for child in scope["children"]:
+        if child["kind"] == "inlined":
+            yield caller, child
+        yield from inlined_calls(child, caller)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -gdwarf-4", "-O2 -gsplit-dwarf"])
+def test_each_inlined_lambda_has_its_own_name_and_place(compiler, flags):
+    source = SHAPES / "callees.cpp"
+    lines = marked_lines(source)
+    main = named(functions_of(build(compiler, source, *flags.split())), "main")
+    calls = [call for _, call in inlined_calls(main)]
+
+    def closure(mark, number=""):
+        return f"::{{lambda{number} at callees.cpp:{lines[mark]}}}::operator()"
+
+    found = {call["name"]: call["line"] for call in calls}
+    assert {call["file"] for call in calls} == {str(source)}
+    assert found["main" + closure("outer")] == lines["outer"]
+    assert found["main" + closure("pair")] == found["main" + closure("pair", "#2")] == lines["pair"]
+    assert found["in_header(int)::{lambda()#1}::operator()() const"] == lines["public"]
+    (inner,) = [name for name in found if f"::{name}".endswith(closure("inner"))]
+    assert found[inner] == lines["inner"]
+
+
+def test_a_lambda_without_a_closure_type_has_the_first_line_of_its_code():
+    source = SHAPES / "callees.cpp"
+    main = named(functions_of(build("g++", source, "-O2", "-g1")), "main")
+    lines = {call["line"] for _, call in inlined_calls(main)}
+    assert 0 not in lines and marked_lines(source)["inner"] in lines
+
+
+def test_only_a_recursive_function_is_inlined_into_itself():
+    def within_themselves(source):
+        functions = functions_of(build("g++", source, "-O2"))
+        pairs = (pair for function in functions for pair in inlined_calls(function))
+        return {call["name"] for caller, call in pairs if caller["name"] == call["name"]}
+
+    assert within_themselves(KNOWN / "loops.cpp") == set()
+    assert within_themselves(SHAPES / "callees.cpp") == {"descend"}
+
+
 @pytest.mark.parametrize("flags", [[], ["-Wl,-z,ibtplt"]])
 def test_calls_that_do_not_return_close_no_loop(flags):
     functions = functions_of(build("gcc", SHAPES / "by_hand.s", "-shared", *flags))
