@@ -70,7 +70,8 @@ Outcome build_database(const Request& request) {
   database::Metadata metadata = begin_metadata(found, request, facts);
   const Expansion expansion =
       expand(found.paths, recover_structures(found.paths, request, facts), metadata);
-  report(copy_sources(metadata.files, expansion.binary_of_file, destination.temporary()), facts);
+  report(copy_sources(metadata.files, expansion.origins, facts.start_ns, destination.temporary()),
+         facts);
 
   database::Writer writer{destination.temporary(), metadata, any_traced(found)};
   write_profiles(found, identities, expansion.context_of_step, metadata, request.jobs, writer);

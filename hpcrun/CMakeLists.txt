@@ -12,8 +12,8 @@ add_library(culprit_core STATIC
   core/log/chunk_writer.cpp core/log/encoder.cpp core/log/log_file.cpp core/log/process_log.cpp
   core/modules/image.cpp core/modules/memory_map.cpp core/modules/module_table.cpp
   core/unwind/expression.cpp core/unwind/frame_rules.cpp core/unwind/frame_table.cpp
-  core/unwind/step.cpp core/unwind/walker.cpp core/unwind/x86_64/processor.cpp
-  sources/timer/timers.cpp)
+  core/unwind/guess.cpp core/unwind/step.cpp core/unwind/walker.cpp
+  core/unwind/x86_64/processor.cpp sources/timer/timers.cpp)
 target_link_libraries(culprit_core PRIVATE culprit_injected)
 target_include_directories(culprit_core SYSTEM PRIVATE ${libdw_INCLUDE_DIR})
 
@@ -26,8 +26,9 @@ if(LIBUNWIND_INCLUDE_DIR)
 endif()
 
 add_library(culprit_agent MODULE
-  agent/blocking_calls.cpp agent/exits.cpp agent/process.cpp agent/sample_signal.cpp
-  agent/settings.cpp agent/signal_stack.cpp agent/threads.cpp agent/wrapper.cpp)
+  agent/blocking_calls.cpp agent/exits.cpp agent/process.cpp agent/program_handlers.cpp
+  agent/sample_signal.cpp agent/settings.cpp agent/signal_stack.cpp agent/threads.cpp
+  agent/wrapper.cpp)
 target_link_libraries(culprit_agent PRIVATE culprit_injected culprit_unwind_setup Threads::Threads)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/agent/exports.map)
 # initfirst: other libraries' constructors are measured too. now: no lazy binding in a handler.

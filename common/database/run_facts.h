@@ -11,13 +11,16 @@ namespace culprit::database {
 
 inline constexpr std::string_view kRunFactsFile = "culprit/run.json";
 
+// The ending of a process whose log stops early.
+inline constexpr std::string_view kNoEnding = "killed, or still running";
+
 struct CountByCause {
   std::string cause;  // a phrase: "no unwind information"
   std::uint64_t count = 0;
   bool operator==(const CountByCause&) const = default;
 };
 
-// One sampled event. Runtimes' helper threads are left out of the two rates.
+// One sampled event, without runtimes' helper threads.
 struct EventFacts {
   std::string metric;  // "CPUTIME (sec)"
   double requested_hz = 0;

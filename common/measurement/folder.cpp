@@ -50,14 +50,18 @@ std::vector<fs::path> find_logs(const fs::path& input) {
   if (error) throw refusal(error.message() + "; give the folder that hpcrun wrote");
 
   std::vector<fs::path> logs;
+  std::vector<std::string> unreadable;
   for (const fs::path& entry : entries) {
     if (!is_directory(entry, error)) {
       if (is_log(entry)) logs.push_back(entry);
       continue;
     }
     std::ranges::copy_if(entries_of(entry, error), std::back_inserter(logs), is_log);
-    if (error) warn("cannot read " + entry.string() + ": " + error.message() + "; left out");
+    if (error) unreadable.push_back("cannot read " + entry.string() + ": " + error.message());
   }
+  if (logs.empty() && !unreadable.empty())
+    throw refusal(unreadable[0] + "; ask its owner for access");
+  for (const std::string& warning : abridged(unreadable, "folder")) warn(warning);
   if (logs.empty()) throw refusal(why_no_logs(input, entries.empty()));
   std::sort(logs.begin(), logs.end());
   return logs;

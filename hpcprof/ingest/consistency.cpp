@@ -31,6 +31,19 @@ std::string mixed_runs(const std::vector<const Process*>& processes,
   return {};
 }
 
+// Compares the first process of each input: that of its lowest rank.
+std::string different_programs(const std::vector<std::vector<const Process*>>& by_input) {
+  std::set<std::string_view> programs;
+  for (const auto& processes : by_input) {
+    if (processes.empty() || processes[0]->facts.command.empty()) continue;
+    programs.insert(base_name(processes[0]->facts.command[0]));
+  }
+  if (programs.size() < 2) return {};
+  return fmt::format(
+      "the inputs are of different programs, such as {} and {}, whose costs are added up",
+      *programs.begin(), *programs.rbegin());
+}
+
 std::string missing_ranks(std::span<const Process> processes) {
   std::set<std::uint32_t> present;
   std::uint64_t expected = 0;
@@ -58,11 +71,9 @@ std::string missed_threads(const Process& process) {
   }
   if (missed_us < 20'000 + 0.01 * whole_us) return {};
   const std::uint64_t count = process.end->missed_threads;
-  return fmt::format(
-      "{}: {:.2f} s of CPU time went to {} that hpcrun could not sample, as the program did not "
-      "start them through pthread_create or thrd_create",
-      process.path.string(), 1e-6 * missed_us,
-      count > 1 ? "at least " + counted(count, "thread") : "threads");
+  return fmt::format("{}: hpcrun could not sample {:.2f} s of CPU time{}; the totals lack it",
+                     process.path.string(), 1e-6 * missed_us,
+                     count > 0 ? ", and missed the start of " + counted(count, "thread") : "");
 }
 
 }  // namespace
@@ -96,8 +107,10 @@ std::vector<std::string> check_runs(std::span<const Process> processes,
     warnings.push_back(missed_threads(process));
   }
   warnings = abridged(warnings, "log");
-  for (std::size_t i = 0; i < inputs.size(); ++i)
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
     warnings.push_back(mixed_runs(by_input[i], inputs[i]));
+  }
+  warnings.push_back(different_programs(by_input));
   warnings.push_back(missing_ranks(processes));
   std::erase(warnings, "");
   return warnings;

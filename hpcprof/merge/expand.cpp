@@ -155,7 +155,7 @@ class Expander {
     if (index != kNone) return index;
     const std::filesystem::path path = code.structure.files[source.file];
     index = tree_.file(path.empty() ? bracketed(binary) : path.lexically_normal().string());
-    if (index == result_.binary_of_file.size()) result_.binary_of_file.push_back(&binary);
+    if (index == result_.origins.size()) result_.origins.push_back({&binary, !code.mains.empty()});
     return index;
   }
 

@@ -14,10 +14,15 @@ namespace culprit::hpcprof {
 
 using Structures = std::map<measurement::Binary, structure::Structure>;
 
+// The first binary that named a source file.
+struct FileOrigin {
+  const measurement::Binary* binary = nullptr;
+  bool is_program = false;
+};
+
 struct Expansion {
   std::vector<std::uint32_t> context_of_step;  // for the steps that were sampled
-  // For each of the metadata's files, the first binary that named it.
-  std::vector<const measurement::Binary*> binary_of_file;
+  std::vector<FileOrigin> origins;             // of the metadata's files
 };
 
 // Fills the contexts, functions, files and modules of `metadata`. `structures` has every binary.

@@ -42,7 +42,7 @@ std::string cause_of(record::Loss loss) {
 }
 
 std::string ending_of(const Process& process) {
-  if (!process.end) return "killed, or still running";
+  if (!process.end) return std::string{database::kNoEnding};
   if (process.end->how == record::Ending::Exec) return "exec";
   return "exit status " + std::to_string(process.end->status);
 }
@@ -64,13 +64,15 @@ void add_event(const Process& process, std::size_t index, EventFacts& facts, Rat
   const measurement::Event& event = process.facts.events[index];
   if (is_timer(event)) facts.requested_hz = 1e6 / static_cast<double>(event.period);
   for (const ThreadSummary& thread : process.threads) {
+    // Their many easy samples would make the program's own look healthier than they are.
+    if (thread.is_runtime) continue;
     const EventTotals& totals = thread.events[index];
     facts.samples += totals.samples;
     for (const auto& [end, count] : totals.partial) add(facts.partial, cause_of(end), count);
     for (const measurement::LossCount& loss : thread.facts.losses) {
       if (loss.event == index) add(facts.lost, cause_of(loss.cause), loss.samples);
     }
-    if (!is_timer(event) || thread.is_runtime) continue;
+    if (!is_timer(event)) continue;
     const double seconds = static_cast<double>(totals.weight) / weights_per_unit(event);
     sums.seconds += seconds;
     sums.samples += static_cast<double>(totals.samples);

@@ -33,6 +33,9 @@ fs::path resolved(const fs::path& path) {
 
 void require_free(const fs::path& path) {
   if (!is_free(path)) refuse(path, "it exists already, and hpcprof overwrites nothing");
+  // The finished database takes the folder's place, and the user's shell would stay in the old one.
+  std::error_code absent;
+  if (equivalent(path, ".", absent)) refuse(path, "it is the current folder");
 }
 
 fs::path default_destination(const fs::path& input, const measurement::ProcessFacts& process) {

@@ -1,5 +1,10 @@
 #include "hpcprof/write/sources.h"
 
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <optional>
+
 #include "common/base/error.h"
 #include "common/base/files.h"
 #include "common/base/messages.h"
@@ -13,43 +18,79 @@ namespace fs = std::filesystem;
 // Even generated sources are smaller.
 constexpr std::uintmax_t kLargestSource = 64 << 20;
 
-bool was_edited_since_build(const fs::path& source, const fs::path& binary) {
-  // Packages date their files as they like.
-  if (source.string().starts_with("/usr/")) return false;
-  std::error_code no_source;
-  std::error_code no_binary;
-  const bool is_newer = last_write_time(source, no_source) > last_write_time(binary, no_binary);
-  return is_newer && !no_source && !no_binary;
+// Packages date their files as they like, and seldom bring their sources.
+bool is_packaged(const std::string& path) { return path.starts_with("/usr/"); }
+
+std::optional<std::uint64_t> modified_ns(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::uint64_t{1'000'000'000} * status.st_mtim.tv_sec + status.st_mtim.tv_nsec;
+}
+
+// A relative path counts from a build folder that the binary does not name. For the user's own
+// program that is likely to be the folder where it lies, or the current one.
+std::optional<fs::path> find_source(const fs::path& path, const FileOrigin& origin) {
+  std::error_code missing;
+  if (path.is_relative() && !origin.is_program) return std::nullopt;
+  for (const fs::path& base :
+       {fs::path{origin.binary->path}.parent_path(), fs::current_path(missing)}) {
+    if (is_regular_file(base / path, missing)) return (base / path).lexically_normal();
+  }
+  return std::nullopt;
 }
 
 // Returns a warning, or nothing.
-std::string copy_source(database::SourceFile& file, const measurement::Binary& binary,
-                        const fs::path& folder) try {
-  // A relative path counts from a build folder that nobody knows any more.
-  const fs::path source = file.path;
-  std::error_code missing;
-  if (!source.is_absolute() || !is_regular_file(source, missing)) return {};
-  if (file_size(source, missing) > kLargestSource) {
-    return file.path + " is larger than 64 MiB; the database has no copy of it";
+std::string copy_source(database::SourceFile& file, const FileOrigin& origin,
+                        std::uint64_t run_start_ns, const fs::path& folder) try {
+  const auto source = find_source(file.path, origin);
+  if (!source) return {};
+  std::error_code error;
+  if (file_size(*source, error) > kLargestSource) {
+    return source->string() + " is larger than 64 MiB; the database has no copy of it";
   }
-  const std::string copy = "src" + file.path;
-  create_file(folder / to_ascii(copy), read_file(source));
+  const std::string copy = "src" + source->string();
+  if (!exists(folder / to_ascii(copy), error))
+    create_file(folder / to_ascii(copy), read_file(*source));
   file = {copy, true};
-  if (!was_edited_since_build(source, binary.path)) return {};
-  return source.string() + " is newer than " + binary.path + ", so its lines may have moved";
+  // The binary may have been rebuilt since, but the one that ran is older than the run.
+  const auto built_ns =
+      std::min(modified_ns(origin.binary->path).value_or(UINT64_MAX), run_start_ns);
+  if (is_packaged(*source) || modified_ns(*source) <= built_ns) return {};
+  return source->string() + " is newer than the " + std::string{base_name(origin.binary->path)} +
+         " that ran, so its lines may have moved";
 } catch (const InputError& error) {
   return std::string{error.what()} + "; the database has no copy of that source file";
+}
+
+// Single files are often missing, such as those of the compiler's own libraries.
+std::string warning_if_all_missing(std::span<const database::SourceFile> files,
+                                   std::span<const FileOrigin> origins) {
+  std::string warning;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::string& path = files[i].path;
+    const std::string& program = origins[i].binary->path;
+    if (!origins[i].is_program || is_packaged(program) || path.starts_with('[') ||
+        is_packaged(files[i].copied ? path.substr(3) : path)) {
+      continue;
+    }
+    if (files[i].copied) return {};
+    if (!warning.empty()) continue;
+    warning.append("cannot find the sources of ").append(program).append(", such as ").append(path);
+    warning.append("; the database has line numbers but no copies");
+  }
+  return warning;
 }
 
 }  // namespace
 
 std::vector<std::string> copy_sources(std::span<database::SourceFile> files,
-                                      std::span<const measurement::Binary* const> binaries,
-                                      const fs::path& folder) {
+                                      std::span<const FileOrigin> origins,
+                                      std::uint64_t run_start_ns, const fs::path& folder) {
   std::vector<std::string> warnings(files.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
-    warnings[i] = copy_source(files[i], *binaries[i], folder);
+    warnings[i] = copy_source(files[i], origins[i], run_start_ns, folder);
   }
+  warnings.push_back(warning_if_all_missing(files, origins));
   return abridged(warnings, "source file");
 }
 

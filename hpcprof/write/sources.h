@@ -4,14 +4,15 @@
 #include <span>
 
 #include "common/database/metadata.h"
-#include "common/measurement/binary.h"
+#include "hpcprof/merge/expand.h"
 
 namespace culprit::hpcprof {
 
 // Copies the source files that can be found into the database's `folder`, and makes `files` name
-// the copies. `binaries[i]` was compiled from `files[i]`. Returns warnings.
+// the copies. Returns warnings.
 std::vector<std::string> copy_sources(std::span<database::SourceFile> files,
-                                      std::span<const measurement::Binary* const> binaries,
+                                      std::span<const FileOrigin> origins,
+                                      std::uint64_t run_start_ns,
                                       const std::filesystem::path& folder);
 
 }  // namespace culprit::hpcprof

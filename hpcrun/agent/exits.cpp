@@ -77,6 +77,14 @@ CULPRIT_WRAP_EXECL(execl, culprit_execv(path, words))
 CULPRIT_WRAP_EXECL(execlp, culprit_execvp(path, words))
 CULPRIT_WRAP_EXECL(execle, culprit_execve(path, words, va_arg(rest, Words)))
 
+// It forks, and the parent leaves by an _exit within the C library.
+CULPRIT_WRAPPER(int, daemon, (int keep_folder, int keep_files)) {
+  end_measuring(record::Ending::Exit, 0);
+  const int result = CULPRIT_NEXT(daemon)(keep_folder, keep_files);
+  resume_measuring();
+  return result;
+}
+
 #define CULPRIT_WRAP_EXIT(name)                  \
   CULPRIT_WRAPPER(void, name, (int status)) {    \
     end_measuring(record::Ending::Exit, status); \

@@ -16,6 +16,8 @@
 #include "hpcrun/core/unwind/setup.h"
 #include "hpcrun/sources/timer/timers.h"
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __sanitizer_print_stack_trace();
+
 namespace culprit::agent {
 namespace {
 
@@ -40,6 +42,7 @@ void after_fork_in_child() {
   measured_pid = system_call(SYS_getpid);
   forget_unloading();
   restart_thread_states();
+  timer::configure(settings->process.events, settings->process.tick_ns);
   start_log(settings->process, false);
   if (current_thread != nullptr) begin_sampling(*current_thread);
   after_fork();
@@ -50,12 +53,11 @@ void start(const char* const* environment) {
   const int programs_errno = errno;
   find_next_functions();
   settings = read_settings(protocol::Environment{environment});
-  if (settings != nullptr) {
+  if (settings != nullptr && take_sample_signal()) {
     measured_pid = system_call(SYS_getpid);
     set_up_unwinding(settings->use_memory_map);
     if (settings->process.traced) trace_samples();
     timer::configure(settings->process.events, settings->process.tick_ns);
-    take_sample_signal();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     // Registered before all other handlers, so it runs after them and after all destructors.
     on_exit([](int status, void*) { end_measuring(record::Ending::Exit, status); }, nullptr);
@@ -68,8 +70,11 @@ void start(const char* const* environment) {
   errno = programs_errno;
 }
 
-// The C library has not set `environ` yet.
-[[gnu::constructor]] void start_first(int, char**, char** environment) { start(environment); }
+// The C library has not set `environ` yet. A sanitizer's versions of its functions do not work yet
+// at all, so with one the start is put off until just before `main`.
+[[gnu::constructor]] void start_first(int, char**, char** environment) {
+  if (__sanitizer_print_stack_trace == nullptr) start(environment);
+}
 
 // A library cannot be opened as early as the agent starts. Until now our own unwinder has served.
 void switch_to_libunwind() {
@@ -109,6 +114,7 @@ void resume_measuring() {
 CULPRIT_WRAPPER(int, __libc_start_main,
                 (Main main, int argc, char** argv, void* init, void* fini, void* loader_fini,
                  void* stack_end)) {
+  start_once();
   if (settings != nullptr && settings->use_libunwind) switch_to_libunwind();
   programs_main = main;
   return CULPRIT_NEXT(__libc_start_main)(run_main, argc, argv, init, fini, loader_fini, stack_end);

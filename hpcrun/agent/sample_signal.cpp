@@ -3,8 +3,12 @@
 #include <utility>
 
 #include "hpcrun/agent/process.h"
+#include "hpcrun/agent/program_handlers.h"
 #include "hpcrun/agent/wrapper.h"
 #include "hpcrun/sources/timer/timers.h"
+
+// sigaction by the name that sanitizers leave alone: they would put our handler off until later.
+extern "C" int __sigaction(int signal, const struct sigaction* wanted, struct sigaction* before);
 
 namespace culprit::agent {
 namespace {
@@ -23,13 +27,11 @@ Action set_programs_action(const Action* wanted) {
   return before;
 }
 
-int set_real_action(const Action& action, Action* before);
-
 void pass_to_program(siginfo_t* info, void* context) {
   const Action action = programs_action;
   if (action.sa_handler == SIG_IGN) return;
   if (action.sa_handler == SIG_DFL) {
-    set_real_action(action, nullptr);
+    __sigaction(kSignal, &action, nullptr);
     raise(kSignal);
   } else if ((action.sa_flags & SA_SIGINFO) != 0) {
     action.sa_sigaction(kSignal, info, context);
@@ -49,16 +51,33 @@ int change_mask(int how, const sigset_t* set, sigset_t* before,
   const bool blocked_before = program_blocks;
   const bool named = set != nullptr && sigismember(set, kSignal) == 1;
   sigset_t copy;
-  const int result = next(how, with_sample_signal(set, false, copy), before);
+  const int result =
+      next(how, how == SIG_UNBLOCK ? set : with_sample_signal(set, false, copy), before);
   if (result != 0) return result;
   if (before != nullptr && blocked_before) sigaddset(before, kSignal);
   if (set != nullptr && (named || how == SIG_SETMASK)) program_blocks = named && how != SIG_UNBLOCK;
   return 0;
 }
 
+int set_other_action(int signal, const Action* wanted, Action* before,
+                     int (*next)(int, const Action*, Action*)) {
+  const HandlerChange change{signal};
+  Action copy;
+  if (wanted != nullptr) {
+    copy = *wanted;
+    copy.sa_handler = change.for_kernel(copy.sa_handler, (copy.sa_flags & SA_SIGINFO) != 0);
+  }
+  const int result = next(signal, wanted != nullptr ? &copy : nullptr, before);
+  if (result == 0 && before != nullptr) before->sa_handler = change.for_program(before->sa_handler);
+  return result;
+}
+
 sighandler_t set_handler(int signal, sighandler_t handler,
                          sighandler_t (*next)(int, sighandler_t)) {
-  if (signal != kSignal || !is_taken) return next(signal, handler);
+  if (signal != kSignal || !is_taken) {
+    const HandlerChange change{signal};
+    return change.for_program(next(signal, change.for_kernel(handler, false)));
+  }
   Action wanted{};
   wanted.sa_handler = handler;
   return set_programs_action(&wanted).sa_handler;
@@ -67,26 +86,23 @@ sighandler_t set_handler(int signal, sighandler_t handler,
 }  // namespace
 
 CULPRIT_WRAPPER(int, sigaction, (int signal, const Action* wanted, Action* before)) {
-  if (signal != kSignal || !is_taken) return CULPRIT_NEXT(sigaction)(signal, wanted, before);
+  if (signal != kSignal || !is_taken) {
+    return set_other_action(signal, wanted, before, CULPRIT_NEXT(sigaction));
+  }
   const Action replaced = set_programs_action(wanted);
   if (before != nullptr) *before = replaced;
   return 0;
 }
 
-namespace {
-int set_real_action(const Action& action, Action* before) {
-  return CULPRIT_NEXT(sigaction)(kSignal, &action, before);
-}
-}  // namespace
-
-void take_sample_signal() {
+bool take_sample_signal() {
   Action action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   // No handler of the program may jump out of ours. sigfillset would leave out the signal that
   // cancels a thread.
   std::memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
-  is_taken = set_real_action(action, &programs_action) == 0;
+  is_taken = __sigaction(kSignal, &action, &programs_action) == 0;
+  return is_taken;
 }
 
 void admit_sample_signal(bool program_blocks_it) {

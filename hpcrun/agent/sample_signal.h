@@ -7,7 +7,8 @@
 
 namespace culprit::agent {
 
-void take_sample_signal();
+// Without it, no timer may be started: its signal would kill the program.
+bool take_sample_signal();
 
 // Unblocks the signal on a new thread, of which the program believes what is said.
 void admit_sample_signal(bool program_blocks_it);

@@ -135,6 +135,15 @@ CULPRIT_WRAPPER(int, pthread_create,
                        [&](Routine run, void* with) { return next(id, attributes, run, with); });
 }
 
+// A thread that is cancelled in a held call never comes to the end of the hold.
+CULPRIT_WRAPPER(int, pthread_cancel, (pthread_t id)) {
+  if (is_measured()) {
+    const SignalsBlocked blocked;
+    on_private_stack([] { timer::sample_sleepers(); });
+  }
+  return CULPRIT_NEXT(pthread_cancel)(id);
+}
+
 // Its routine returns an int, in the register where a Routine returns its pointer.
 CULPRIT_WRAPPER(int, thrd_create, (void* id, Routine routine, void* argument)) {
   const auto next = CULPRIT_NEXT(thrd_create);

@@ -24,6 +24,7 @@ struct HeldCall {
 struct SourceState {
   int handle = -1;
   bool has_fired = false;
+  std::uint64_t stride = 1;           // it fires at every so many periods
   std::uint64_t accounted_ns = 0;     // how far its clock has been turned into weight
   std::uint64_t unplaced_weight = 0;  // not yet given to a sample
   std::atomic<std::uint64_t> losses[record::kLossKinds] = {};

@@ -10,7 +10,7 @@
 namespace culprit::launcher {
 namespace {
 
-// After what the user has there: a sanitizer's runtime, for one, insists on coming first.
+// After what the user has there, which may insist on coming first.
 void append_once(const char* variable, const std::string& entry) {
   const char* value = std::getenv(variable);
   const std::string list = value != nullptr ? value : "";
@@ -39,6 +39,8 @@ void preload(const std::filesystem::path& agent) {
   const bool has_space = agent.string().find(' ') != std::string::npos;
   if (has_space) append_once("LD_LIBRARY_PATH", agent.parent_path());
   append_once("LD_PRELOAD", has_space ? agent.filename() : agent);
+  // GCC's AddressSanitizer ends the program if any library precedes it, lest that replace malloc.
+  append_once("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 }  // namespace culprit::launcher

@@ -1,6 +1,7 @@
 #include "hpcrun/launcher/run_folder.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -72,11 +73,23 @@ void make_folder(const fs::path& path, const fs::path& measurements) {
   if (error) refuse(measurements, error == std::errc::file_exists ? ENOTDIR : error.value());
 }
 
+// False if this rank has been here before.
+bool claim_rank(const fs::path& folder, const Run& run) {
+  if (has_log_of_rank(folder, run.placement.rank)) return false;
+  if (run.is_named) return true;
+  // The other run may have had this rank on another host, or be starting at this moment.
+  make_folder(folder / "ranks", folder);
+  const fs::path claim = folder / "ranks" / std::to_string(run.placement.rank);
+  if (mkdir(claim.c_str(), 0777) == 0) return true;
+  if (errno != EEXIST) refuse(folder, errno);
+  return false;
+}
+
 // False if it holds another run.
 bool try_to_claim(const fs::path& folder, const Run& run) {
   make_folder(folder, folder);
   if (!mark_folder(folder, run)) return false;
-  if (run.placement.launcher && has_log_of_rank(folder, run.placement.rank)) return false;
+  if (run.placement.launcher && !claim_rank(folder, run)) return false;
   make_folder(host_folder(folder), folder);
   if (access(host_folder(folder).c_str(), W_OK | X_OK) != 0) refuse(folder, errno);
   return true;
@@ -95,7 +108,9 @@ Run identify_run(const protocol::Environment& environment) {
     run.name = run.launch;
     return run;
   }
-  run.name = "job=" + run.job;
+  // Not the job's id as such: ranks that mpirun starts over ssh may lack it.
+  run.name = run.placement.launcher->rank;
+  run.is_named = !environment[run.placement.launcher->run[0]].empty();
   for (const std::string_view variable : run.placement.launcher->run) {
     const std::string_view value = environment[variable];
     if (!value.empty()) run.name.append(" ").append(variable).append("=").append(value);

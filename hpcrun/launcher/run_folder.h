@@ -3,7 +3,7 @@
 // The ranks of a run start on their own and exchange nothing. Each works out the same name for the
 // run from its launcher's variables. The first to reach the folder writes that name into a file
 // there, and the others compare. Some launchers give runs no name, or one that can come again, so a
-// rank also looks for an earlier log of its own.
+// rank also looks for an earlier log of its own and, without a name, claims its number.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +16,8 @@ namespace culprit::launcher {
 
 struct Run {
   std::string name;
-  std::string launch;  // unique to this start of hpcrun
+  bool is_named = false;  // by its launcher, so that another run has another name
+  std::string launch;     // unique to this start of hpcrun
   std::string job;
   protocol::Placement placement;
 };

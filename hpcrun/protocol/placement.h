@@ -14,7 +14,8 @@ namespace culprit::protocol {
 struct Launcher {
   std::string_view rank;
   std::array<std::string_view, 2> ranks;  // the first that is set has their number
-  std::array<std::string_view, 3> run;    // these are equal in all ranks of one run
+  // These are equal in all ranks of one run. If the first is set, they tell it from other runs.
+  std::array<std::string_view, 4> run;
 };
 
 // The innermost launcher comes first: mpirun inside a Slurm job leaves Slurm's variables set, but
@@ -23,12 +24,14 @@ inline constexpr Launcher kLaunchers[] = {
     {"OMPI_COMM_WORLD_RANK",
      {"OMPI_COMM_WORLD_SIZE"},
      {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
-    {"PMIX_RANK", {"SLURM_STEP_NUM_TASKS", "PMI_SIZE"}, {"PMIX_NAMESPACE"}},
+    {"PMIX_RANK", {"SLURM_STEP_NUM_TASKS", "PMI_SIZE"}, {"PMIX_NAMESPACE", "SLURM_RESTART_COUNT"}},
     {"PALS_RANKID", {"PMI_SIZE"}, {"PALS_APID"}},
-    {"PMI_RANK", {"PMI_SIZE"}, {"PMI_JOBID", "PMI_SIZE"}},
-    {"PMI_ID", {"PMI_SIZE"}, {"PMI_SIZE"}},
+    {"PMI_RANK", {"PMI_SIZE"}, {"PMI_JOBID", "PMI_SIZE", "SLURM_JOB_ID", "SLURM_RESTART_COUNT"}},
+    {"PMI_ID", {"PMI_SIZE"}, {"PMI_JOBID", "PMI_SIZE"}},
     {"ALPS_APP_PE", {}, {"ALPS_APP_ID"}},
-    {"SLURM_PROCID", {"SLURM_STEP_NUM_TASKS"}, {"SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    {"SLURM_PROCID",
+     {"SLURM_STEP_NUM_TASKS"},
+     {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_RESTART_COUNT"}},
 };
 
 struct Placement {

@@ -114,11 +114,24 @@ void write_endings(const database::RunFacts& facts, Screen& screen) {
   screen.items("Ended", items, Style::Warning, 1);
 }
 
+// Long paths lose their folders, so that there is room for what the warning has to say.
+std::string with_short_paths(std::string_view text) {
+  constexpr std::size_t kLongestPath = 24;
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
+    const bool is_long_path = word.size() > kLongestPath && base_name(word) != word;
+    result.append(is_long_path ? "…/" : "").append(is_long_path ? base_name(word) : word);
+    text.remove_prefix(word.size());
+  }
+  return result;
+}
+
 void write_warnings(const database::RunFacts& facts, Screen& screen) {
   const std::size_t count = facts.warnings.size();
   const std::size_t shown = count > kMostWarnings ? kMostWarnings - 1 : count;
   for (std::size_t i = 0; i < shown; ++i) {
-    screen.items("Warning", {facts.warnings[i]}, Style::Warning, count == 1 ? kMostWarnings : 1);
+    screen.items("Warning", {with_short_paths(facts.warnings[i])}, Style::Warning, 2);
   }
   if (shown < count) {
     screen.items(" ", {fmt::format("and {} more; --format json has them all", count - shown)},

@@ -14,7 +14,9 @@ using query::Tree;
 constexpr std::size_t kMostCallers = 6;  // more never fit on a line
 
 std::string library_of(const Place& place) {
-  return place.module.empty() ? "" : "[" + printable(base_name(place.module)) + "]";
+  if (place.module.empty()) return "";
+  const std::string name = printable(base_name(place.module));
+  return name.starts_with('[') ? name : "[" + name + "]";
 }
 
 std::string source_of(const Place& place) {
@@ -61,9 +63,9 @@ std::string full_name(const Place& place) {
   if (place.kind == Kind::Loop || place.kind == Kind::Line) return "";
   if (!place.name.empty()) return std::string{place.name};
   if (place.module.empty()) return "<unknown function>";
-  const std::string_view library = base_name(place.module);
-  if (place.kind == Kind::Instruction) return fmt::format("{:#x} [{}]", place.offset, library);
-  return fmt::format("<unnamed {:#x}> [{}]", place.offset, library);
+  const std::string library = library_of(place);
+  if (place.kind == Kind::Instruction) return fmt::format("{:#x} {}", place.offset, library);
+  return fmt::format("<unnamed {:#x}> {}", place.offset, library);
 }
 
 Label label_in_tree(const Tree& tree, std::uint32_t context) {

@@ -64,6 +64,14 @@ query::Pruning Subject::pruning() const {
   return pruning;
 }
 
+std::uint64_t Subject::cut_short() const {
+  if (!overview.facts) return 0;
+  for (const auto& [cause, count] : overview.facts->endings) {
+    if (cause == database::kNoEnding) return count;
+  }
+  return 0;
+}
+
 std::string Subject::why_empty() const {
   const std::string fact = "no samples of " + costs.metric().name;
   if (costs.set_apart() != 0) {
@@ -74,6 +82,11 @@ std::string Subject::why_empty() const {
   }
   const std::vector<std::string> others = other_metrics();
   if (!others.empty()) return fact + "; try --metric '" + others.front() + "'";
+  if (cut_short() > 0) {
+    return fact +
+           ". The program was killed before hpcrun's first write, a second after its start, " +
+           "or is still running. Let it run for longer, or to its end";
+  }
   return fact + ". The program may have ended before the first one, or slept throughout. Give " +
          "it more work, or sample elapsed time, and more often: hpcrun -e REALTIME@f1000 PROGRAM";
 }

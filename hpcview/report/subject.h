@@ -28,6 +28,8 @@ struct Subject {
   [[nodiscard]] query::View view() const;
   [[nodiscard]] query::Pruning pruning() const;
 
+  // How many processes' logs stop early.
+  [[nodiscard]] std::uint64_t cut_short() const;
   // If the total is 0: why, and what to do about it.
   [[nodiscard]] std::string why_empty() const;
   // The names of the other metrics that have a value.

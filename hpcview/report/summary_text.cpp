@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/base/text.h"
 #include "hpcview/query/metrics.h"
 #include "hpcview/report/labels.h"
 #include "hpcview/report/parts.h"
@@ -11,8 +12,8 @@ namespace culprit::report {
 namespace {
 
 constexpr std::size_t kScreenLines = 45;
-// Headings, blank lines, the source line and the hints.
-constexpr std::size_t kFrameLines = 11;
+// Headings, blank lines, the source line, a caution and the hints.
+constexpr std::size_t kFrameLines = 12;
 // Each line of the path is indented further, which leaves less room for names.
 constexpr std::size_t kMostPathLines = 14;
 
@@ -54,6 +55,11 @@ void write_uneven(const Subject& subject, const std::vector<query::Imbalance>& u
   }
   const ValueFormat format = subject.peer_format();
   screen.line("Most uneven over " + noun + "s", Style::Strong);
+  if (subject.cut_short() > 0) {
+    screen.line("This may mislead: the last seconds of " +
+                    counted(subject.cut_short(), "process", "processes") + " are missing.",
+                Style::Warning);
+  }
   Table table{.headings = {"min", "mean", "max", "max on"}};
   const auto label_of = subject.peers.are_ranks() ? label_with_callers : label_with_function;
   for (const auto& [row, spread, is_wait] : uneven) {

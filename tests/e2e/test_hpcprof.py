@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from harness import (
-    BIN, CPUTIME, PROGRAMS, ROOT, hpcprof, hpcrun, hpcstruct, logs_in, needs, profile, run,
-    sampling_error, truths,
+    BIN, CPUTIME, PROGRAMS, ROOT, hpcprof, hpcrun, hpcstruct, hpcview, logs_in, needs, profile,
+    run, sampling_error, truths,
 )
 
 
@@ -21,7 +21,7 @@ def job(tmp_path_factory):
     """Traced measurements of three ranks, with more work on each than on the one before."""
     folder = tmp_path_factory.mktemp("job") / "m"
     for rank in range(3):
-        hpcrun("-t", "-o", folder, PROGRAMS / "depth", 5, 60 * (rank + 1), "churn",
+        hpcrun("-t", "-o", folder, PROGRAMS / "depth", 5, (60, 120, 600)[rank], "churn",
                env={"PMI_RANK": rank, "PMI_SIZE": 3})
     return folder
 
@@ -114,10 +114,35 @@ def test_sources_are_copied(job):
     assert "void bottom(" in source.read_text().splitlines()[bottom["line"] - 1]
 
 
+SPINNING = "int main(void) { for (volatile long i = 0; i < 200000000; ++i); }\n"
+
+
+@needs("cc")
+def test_a_source_that_was_edited_for_a_rebuild_is_noticed():
+    Path("app.c").write_text(SPINNING)
+    run("cc", "-g", "-o", "app", "app.c")
+    hpcrun("-o", "m", "./app")
+    hpcstruct("m")
+    Path("app.c").write_text("\n\n" + SPINNING)
+    run("cc", "-g", "-o", "app", "app.c")
+    assert "app.c is newer than the app that ran" in hpcprof("m").messages
+
+
+@needs("cc")
+def test_relative_sources_are_looked_for_and_missing_ones_mentioned():
+    Path("app.c").write_text(SPINNING)
+    run("cc", "-g", f"-ffile-prefix-map={Path.cwd()}=.", "-o", "app", Path("app.c").resolve())
+    database = profile("./app")
+    assert (database.path / database.named("main")[0]["file"]).read_text() == SPINNING
+    assert "warning" not in database.messages
+    Path("app.c").unlink()
+    assert "cannot find the sources of" in hpcprof("measurements", output="bare").messages
+
+
 @needs("cc")
 def test_awkward_names_and_an_edited_source():
     source = Path("sólver: 'x'.c")
-    source.write_text("int main(void) { for (volatile long i = 0; i < 200000000; ++i); }\n")
+    source.write_text(SPINNING)
     run("cc", "-g", "-O2", "-o", "app é", source)
     os.utime(source, (time.time() + 100,) * 2)
     database = profile("./app é")
@@ -131,7 +156,9 @@ def test_a_truncated_log_is_named_and_the_rest_is_used(logs):
     database = hpcprof("m")
     assert f"{logs[1]}: it ends inside a record" in database.messages
     assert ranks_with_work(database) == [0, 1, 2]
-    assert any(str(logs[1]) in warning for warning in database.facts["warnings"])
+    report = " ".join(hpcview("report", "database").stdout.split())
+    assert f"{logs[1].name}: it ends inside a record" in report and "from at most" in report
+    assert "This may mislead: the last seconds of 1 process are missing" in report
 
 
 @pytest.mark.parametrize(
@@ -176,7 +203,8 @@ def test_a_copied_log_counts_once(job, logs):
 
 def test_runs_that_were_mixed_by_hand_are_noticed(logs):
     hpcrun("-o", "other", "true", env={"PMI_RANK": 1, "PMI_SIZE": 3})
-    assert "mixes" not in hpcprof("m", "other", output="apart").messages
+    apart = hpcprof("m", "other", output="apart").messages
+    assert "mixes" not in apart and "different programs, such as depth and true" in apart
     shutil.copy(logs_in("other")[0], logs[0].parent)
     assert "m mixes several runs" in hpcprof("m").messages
 
@@ -226,6 +254,7 @@ def test_nothing_is_overwritten(job):
     for _ in range(2):
         run(BIN / "hpcprof", job)
     Path("empty").mkdir()
+    assert "current folder" in run(BIN / "hpcprof", "-o", ".", job, cwd="empty", status=1).stderr
     assert hpcprof(job, output="empty/").total(CPUTIME) > 0
     assert sorted(os.listdir()) == [
         "empty", "hpctoolkit-depth-database", "hpctoolkit-depth-database.2", "mine"

@@ -116,6 +116,10 @@ RUN_PAIRS = {
     "serial": ({}, {}),
     "next step": ({"SLURM_PROCID": 0, "SLURM_STEP_ID": 0}, {"SLURM_PROCID": 1, "SLURM_STEP_ID": 1}),
     "next job": ({"SLURM_PROCID": 0, "SLURM_JOB_ID": 1}, {"SLURM_PROCID": 1, "SLURM_JOB_ID": 2}),
+    "requeued": (
+        {"PMIX_RANK": 0, "PMIX_NAMESPACE": "slurm.pmix.1.0"},
+        {"PMIX_RANK": 1, "PMIX_NAMESPACE": "slurm.pmix.1.0", "SLURM_RESTART_COUNT": 1},
+    ),
     "unnamed": ({"PMI_RANK": 0, "PMI_SIZE": 1}, {"PMI_RANK": 0, "PMI_SIZE": 1}),
 }
 
@@ -127,6 +131,20 @@ def test_a_second_run_is_kept_out_of_a_chosen_folder(first, second):
     result = hpcrun("-o", "m", "touch", "ran", env=second, status=1)
     assert "m already holds the measurements of another run" in result.stderr
     assert os.listdir() == ["m"] and {log: log.read_bytes() for log in logs_in("m")} == before
+
+
+def test_a_run_without_a_name_is_kept_out_on_other_hosts_too():
+    rank = {"PMI_RANK": 0, "PMI_SIZE": 1}
+    hpcrun("-o", "m", "true", env=rank)
+    logs_in("m")[0].parent.rename("m/elsewhere")
+    assert "another run" in hpcrun("-o", "m", "true", env=rank, status=1).stderr
+
+
+def test_a_rank_that_lacks_the_batch_jobs_variables_still_belongs_to_the_run():
+    run_name = {"PMIX_NAMESPACE": 12345, "OMPI_COMM_WORLD_SIZE": 2}
+    hpcrun("-o", "m", "true", env=run_name | {"OMPI_COMM_WORLD_RANK": 0, "SLURM_JOB_ID": 7})
+    hpcrun("-o", "m", "true", env=run_name | {"OMPI_COMM_WORLD_RANK": 1})
+    assert "warning" not in hpcprof("m").messages
 
 
 def test_a_second_run_gets_a_default_folder_of_its_own():

@@ -74,6 +74,8 @@ def test_mpi_init_is_measured_and_progress_threads_are_set_apart():
     assert len(helpers) == database.facts["runtime_threads"] > 0
     their_time = sum(p["values"]["0"]["inclusive"][REALTIME] for p in helpers)
     assert database.cost("<runtime thread>", metric=REALTIME) == pytest.approx(their_time)
+    (event,) = database.facts["events"]
+    assert event["samples"] <= 1000 * (database.total(REALTIME) - their_time) + 1
     # They sleep from MPI_Init to MPI_Finalize, so at least while the work is done.
     assert their_time > len(helpers) * truths(database.output)["uneven_work@1"]
 

@@ -47,6 +47,17 @@ def test_a_frame_pointer_stands_in_for_unwind_information():
     assert calls == ["main thread", "main", "with_frame_pointer", "work"]
 
 
+def test_an_outer_functions_frame_pointer_is_not_followed():
+    calls, _ = calls_to_work("borrowed")
+    assert calls == ["unknown entry", "borrowing_frame_pointer", "work"]
+
+
+def test_a_stale_return_address_invents_no_caller():
+    database = profile(PROGRAMS / "odd_stacks", "stale")
+    found = [c for c in database.contexts.values() if c["name"] == "with_stale_address"]
+    assert [database.calls_to(c) for c in found] == [["main thread", "main", "with_stale_address"]]
+
+
 def test_generated_code_is_passed_through():
     calls, _ = calls_to_work("generated_code")
     assert calls == ["main thread", "main", "generated_code", "<unknown code>", "work"]

@@ -19,6 +19,7 @@ std::atomic<bool> failed = false;
 constinit Encoder encoder;
 bool has_ended = false;
 bool is_worth_a_file = false;
+bool main_has_ended = false;
 
 void flush() {
   if (is_worth_a_file || encoder.out().has_file()) encoder.out().flush();
@@ -52,6 +53,7 @@ void start_log(const ProcessDescription& process, bool at_once) {
   lock = false;  // a thread that a fork left behind may have held it
   has_ended = false;
   is_worth_a_file = at_once;
+  main_has_ended = false;
   encoder.start(process);
   flush();
   next_drain_ns = monotonic_ns() + kFirstDrainNs;
@@ -76,6 +78,7 @@ void retire_current_thread() {
   ThreadState& thread = *current_thread;
   const FlagLock held{lock, FlagLock::kWait};
   const FlagLock not_sampled{thread.recording, FlagLock::kWait};
+  main_has_ended |= thread.life.number == 0;
   thread.life.end_ns = monotonic_ns();
   thread.life.end_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   // It reaches the file with the next drain: short threads must not cost a write each.
@@ -88,7 +91,9 @@ void end_log(record::Ending how, int status) {
   const FlagLock held{lock, FlagLock::kWait};
   if (has_ended) return;
   has_ended = true;
-  const std::uint64_t alive = add_all_threads(true);
+  // An ended main thread stays in the kernel's list, and the last thread to end runs the exit.
+  const std::uint64_t alive = add_all_threads(true) + (main_has_ended ? 1 : 0) +
+                              (main_has_ended && current_thread == nullptr ? 1 : 0);
   encoder.add_end(how, status & 0xff, std::max(threads_in_process(), alive) - alive);
   flush();
 }

@@ -45,12 +45,6 @@ bool frame_pointer_is_restored(const FrameRules& rules, std::uint64_t cfa, const
   return slot == callee[kFramePointer] && !Extent{callee[kStackPointer], cfa}.contains(*slot);
 }
 
-Word return_address_at(std::uint64_t slot, CheckedMemory& memory) {
-  const Word address = load(slot, memory);
-  const Word code = address ? load(*address - 8, memory) : std::nullopt;
-  return code && processor::ends_with_call(*code) ? address : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<Registers> step_by_rules(const FrameRules& rules, const Registers& callee,
@@ -68,23 +62,6 @@ std::optional<Registers> step_by_rules(const FrameRules& rules, const Registers&
   if (!caller.knows(rules.return_address_register)) return std::nullopt;
   caller.set(kProgramCounter, caller[rules.return_address_register]);
   return caller;
-}
-
-std::optional<FrameRegisters> step_by_guess(const FrameRegisters& callee, bool interrupted,
-                                            CheckedMemory& memory) {
-  // A stub or a first instruction has pushed nothing. _init and _fini move the stack by one word,
-  // and so does the `push` that begins a frame, which leaves the frame pointer as it was.
-  for (const std::uint64_t slot : {callee.sp, callee.sp + 8}) {
-    const Word pc = interrupted ? return_address_at(slot, memory) : std::nullopt;
-    if (!pc) continue;
-    const Word saved_fp = callee.fp == callee.sp ? load(callee.fp, memory) : callee.fp;
-    return FrameRegisters{*pc, slot + 8, saved_fp.value_or(0)};
-  }
-  if (callee.fp < callee.sp || callee.fp % 8 != 0) return std::nullopt;
-  const Word pc = return_address_at(callee.fp + 8, memory);
-  const Word fp = load(callee.fp, memory);
-  if (!pc || !fp) return std::nullopt;
-  return FrameRegisters{*pc, callee.fp + 16, *fp};
 }
 
 }  // namespace culprit::core

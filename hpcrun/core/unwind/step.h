@@ -13,9 +13,4 @@ namespace culprit::core {
 std::optional<Registers> step_by_rules(const FrameRules& rules, const Registers& callee,
                                        CheckedMemory& memory);
 
-// For code without call frame information: tries the frame pointer and, for a frame that was
-// `interrupted`, the top of the stack. Accepts only a return address that follows a call.
-std::optional<FrameRegisters> step_by_guess(const FrameRegisters& callee, bool interrupted,
-                                            CheckedMemory& memory);
-
 }  // namespace culprit::core

@@ -4,6 +4,7 @@
 
 #include "hpcrun/core/unwind/frame_rules.h"
 #include "hpcrun/core/unwind/frame_table.h"
+#include "hpcrun/core/unwind/guess.h"
 #include "hpcrun/core/unwind/step.h"
 
 namespace culprit::core {
@@ -70,9 +71,9 @@ Stop general_step(Frame& frame, Position& position, Registers& registers, Checke
   return stuck ? Stop{WalkEnd::NoProgress} : std::nullopt;
 }
 
-Stop guessed_step(Position& position, CheckedMemory& memory) {
+Stop guessed_step(Position& position, Generation generation, CheckedMemory& memory) {
   if (roots.is_first_frame(position.frame.sp)) return WalkEnd::Root;
-  const auto caller = step_by_guess(position.frame, position.interrupted, memory);
+  const auto caller = step_by_guess(position.frame, position.interrupted, generation, memory);
   if (!caller) return WalkEnd::NoUnwindInfo;
   position = {*caller, false};
   return std::nullopt;
@@ -122,7 +123,7 @@ Walk Walker::walk_once(const Registers& start, CheckedMemory& memory, std::span<
       // Through a copy, so that `position` can stay in the processor's registers.
       Position moved = position;
       if (rule.kind == CompactRule::kNoInformation) {
-        stop = guessed_step(moved, memory);
+        stop = guessed_step(moved, generation_, memory);
       } else {
         if (registers_depth != depth) registers = Registers{moved.frame};
         stop = general_step(frames[depth], moved, registers, memory);

@@ -9,19 +9,20 @@ namespace culprit::timer {
 // Inlined, so that the frame it notes is the wrapper's, which lasts as long as the call.
 class Hold {
  public:
-  [[gnu::always_inline]] explicit Hold(const void* function) {
+  [[gnu::always_inline]] explicit Hold(const void* function)
+      : function_{reinterpret_cast<std::uint64_t>(function)} {
     core::ThreadState* thread = core::current_thread;
     if (thread == nullptr || (core::change_signal_mask(SIG_BLOCK, kMask) & kMask) != 0) return;
     held_ = &thread->life.held;
     const core::FrameRegisters frame = processor::this_frame();
     // It is odd already if the program jumped out of the last call.
-    sequence_ = (held_->sequence.load(std::memory_order_relaxed) + 1) & ~1U;
-    held_->sequence.store(sequence_, std::memory_order_relaxed);
-    held_->function.store(reinterpret_cast<std::uint64_t>(function), std::memory_order_release);
+    const std::uint32_t sequence = next_even();
+    held_->sequence.store(sequence, std::memory_order_relaxed);
+    held_->function.store(function_, std::memory_order_release);
     held_->pc.store(frame.pc, std::memory_order_release);
     held_->sp.store(frame.sp, std::memory_order_release);
     held_->fp.store(frame.fp, std::memory_order_release);
-    held_->sequence.store(sequence_ + 1, std::memory_order_release);
+    held_->sequence.store(sequence + 1, std::memory_order_release);
   }
 
   Hold(const Hold&) = delete;
@@ -29,7 +30,9 @@ class Hold {
 
   [[gnu::always_inline]] ~Hold() {
     if (held_ == nullptr) return;
-    held_->sequence.store(sequence_ + 2, std::memory_order_release);
+    held_->sequence.store(next_even(), std::memory_order_release);
+    // A handler of the program may have made calls of its own meanwhile.
+    held_->function.store(function_, std::memory_order_relaxed);
     held_->releasing.store(true, std::memory_order_relaxed);
     core::change_signal_mask(SIG_UNBLOCK, kMask);
     held_->releasing.store(false, std::memory_order_relaxed);
@@ -38,8 +41,12 @@ class Hold {
  private:
   static constexpr core::SignalMask kMask = core::mask_of(kSignal);
 
+  [[nodiscard]] std::uint32_t next_even() const {
+    return (held_->sequence.load(std::memory_order_relaxed) + 1) & ~1U;
+  }
+
+  std::uint64_t function_;
   core::HeldCall* held_ = nullptr;
-  std::uint32_t sequence_ = 0;
 };
 
 }  // namespace culprit::timer

@@ -15,6 +15,8 @@ constexpr std::uint32_t kSignature = 0x43756c00;
 
 std::span<const protocol::Event> events;
 std::uint64_t tick_ns = 0;
+std::uint64_t processors = 1;
+std::atomic<std::uint64_t> timed_threads = 0;
 std::atomic<bool> failure_reported = false;
 
 bool is_real_time(std::uint32_t event) {
@@ -34,6 +36,32 @@ void arm(const SourceState& source, int flags, std::uint64_t first_ns, std::uint
   };
   const itimerspec setting{.it_interval = time(interval_ns), .it_value = time(first_ns)};
   system_call(SYS_timer_settime, source.handle, flags, &setting, nullptr);
+}
+
+std::uint64_t count_processors() {
+  std::uint64_t allowed[64] = {};
+  system_call(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
+  std::uint64_t count = 0;
+  for (std::uint64_t word : allowed) {
+    for (; word != 0; word &= word - 1) ++count;
+  }
+  return std::max<std::uint64_t>(count, 1);
+}
+
+std::uint64_t stride_for(std::uint32_t event) {
+  // Waking a thread costs up to 30 microseconds, so this takes about a tenth of a processor. A few
+  // threads always get the rate that was asked for.
+  constexpr std::uint64_t kLeastSpacingUs = 250;
+  constexpr std::uint64_t kFewThreads = 4;
+  const std::uint64_t affordable =
+      processors * std::max(kFewThreads, events[event].period_us / kLeastSpacingUs);
+  return std::max<std::uint64_t>(1, (timed_threads + affordable - 1) / affordable);
+}
+
+void arm_real_time(std::uint32_t event, SourceState& source) {
+  source.stride = stride_for(event);
+  const std::uint64_t first_ns = source.accounted_ns + (source.stride - 1) * period_ns(event);
+  arm(source, TIMER_ABSTIME, first_ns, source.stride * period_ns(event));
 }
 
 bool create(std::uint32_t event, ThreadLife& life) {
@@ -86,9 +114,25 @@ std::uint64_t take_sample(ThreadState& thread, std::uint32_t event, const siginf
     source.lose(record::Loss::Busy);
     return sample.time_ns;
   }
-  if (is_real_time(event)) sample.periods = account_real_time(event, source, sample.time_ns);
+  if (is_real_time(event)) {
+    sample.periods = account_real_time(event, source, sample.time_ns);
+    if (source.stride != stride_for(event)) arm_real_time(event, source);
+  }
   if (sample.periods > 0) sample_interrupted(thread, sample, context);
   return sample.time_ns;
+}
+
+void sample_if_held(ThreadState& thread) {
+  for (std::uint32_t event = 0; event < events.size(); ++event) {
+    if (!is_real_time(event) || thread.life.held.sequence % 2 == 0) continue;
+    const FlagLock recording{thread.recording, FlagLock::kTry};
+    if (!recording || thread.phase != ThreadState::kRunning) continue;
+    SourceState& source = thread.life.sources[event];
+    if (source.accounted_ns == 0) continue;  // it has no timer
+    Sample sample{.event = event, .time_ns = monotonic_ns()};
+    sample.periods = account_real_time(event, source, sample.time_ns);
+    if (sample.periods > 0) sample_held(thread, sample);
+  }
 }
 
 }  // namespace
@@ -96,6 +140,8 @@ std::uint64_t take_sample(ThreadState& thread, std::uint32_t event, const siginf
 void configure(std::span<const protocol::Event> chosen, std::uint64_t kernel_tick_ns) {
   events = chosen;
   tick_ns = kernel_tick_ns;
+  processors = count_processors();
+  timed_threads = 0;
 }
 
 bool samples_real_time() {
@@ -106,12 +152,13 @@ bool samples_real_time() {
 }
 
 void start(ThreadState& thread) {
+  ++timed_threads;
   for (std::uint32_t event = 0; event < events.size(); ++event) {
     if (!create(event, thread.life)) continue;
     SourceState& source = thread.life.sources[event];
     if (is_real_time(event)) {
       source.accounted_ns = thread.life.start_ns + random_part_of_period(event, thread.life);
-      arm(source, TIMER_ABSTIME, source.accounted_ns, period_ns(event));
+      arm_real_time(event, source);
     } else {
       // A timer that is due while it is being set fires at once, not at a tick.
       constexpr std::uint64_t kAlmostAtOnceNs = 10'000;
@@ -121,6 +168,7 @@ void start(ThreadState& thread) {
 }
 
 void stop(ThreadState& thread) {
+  if (thread.life.sources[0].handle >= 0) --timed_threads;
   for (SourceState& source : thread.life.sources) {
     if (source.handle >= 0) system_call(SYS_timer_delete, source.handle);
     source.handle = -1;
@@ -143,19 +191,17 @@ bool handle_signal(const siginfo_t& info, const ucontext_t& context) {
 }
 
 void sample_sleepers() {
-  for (std::uint32_t event = 0; event < events.size(); ++event) {
-    if (!is_real_time(event)) continue;
-    for (ThreadState* thread = first_thread_state(); thread != nullptr; thread = thread->next) {
-      if (thread->phase != ThreadState::kRunning || thread->life.held.sequence % 2 == 0) continue;
-      const FlagLock recording{thread->recording, FlagLock::kTry};
-      if (!recording || thread->phase != ThreadState::kRunning) continue;
-      SourceState& source = thread->life.sources[event];
-      if (source.accounted_ns == 0) continue;  // it has no timer
-      Sample sample{.event = event, .time_ns = monotonic_ns()};
-      sample.periods = account_real_time(event, source, sample.time_ns);
-      if (sample.periods > 0) sample_held(*thread, sample);
-    }
+  for (ThreadState* thread = first_thread_state(); thread != nullptr; thread = thread->next) {
+    if (thread->phase == ThreadState::kRunning) sample_if_held(*thread);
   }
+}
+
+void interrupt_hold(ThreadState& thread) {
+  thread.life.held.releasing = false;
+  if (thread.life.held.sequence % 2 == 0) return;
+  const SignalsBlocked blocked;
+  on_private_stack([&] { sample_if_held(thread); });
+  thread.life.held.sequence += thread.life.held.sequence % 2;
 }
 
 }  // namespace culprit::timer

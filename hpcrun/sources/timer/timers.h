@@ -8,6 +8,9 @@
 // sampled with just the right chance. That alone is not enough for a CPU timer, which needs a tick
 // after it has expired. So it first fires at the first tick that finds the thread running, and that
 // sample weighs one tick.
+//
+// REALTIME wakes blocked threads too. With far more threads than processors, that would leave the
+// program no time, so all timers then fire only at every nth period.
 #pragma once
 
 #include <csignal>
@@ -20,7 +23,7 @@ namespace culprit::timer {
 // A real-time signal from the middle of the range: programs and runtimes take theirs from the ends.
 inline constexpr int kSignal = 53;
 
-// Before any timer starts. `events` stays in place.
+// Before any timer of a process starts. `events` stays in place.
 void configure(std::span<const protocol::Event> events, std::uint64_t tick_ns);
 bool samples_real_time();
 
@@ -33,5 +36,9 @@ bool handle_signal(const siginfo_t& info, const ucontext_t& context);
 
 // Gives threads that sleep in a held call their REALTIME so far, as they may never wake.
 void sample_sleepers();
+
+// A handler of the program starts on this thread. If it interrupts a held call, the call gets its
+// time so far, and is not taken to be under way any longer.
+void interrupt_hold(core::ThreadState& thread);
 
 }  // namespace culprit::timer

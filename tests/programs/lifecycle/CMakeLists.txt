@@ -1,6 +1,6 @@
 # Small programs, each for one claim about hpcrun.
 link_libraries(Threads::Threads)
-foreach(name odd_stacks own_view sleepers tail_call whole_life)
+foreach(name interruptions odd_stacks own_view sleepers tail_call whole_life)
   add_executable(${name} ${name}.c)
 endforeach()
 target_link_libraries(odd_stacks PRIVATE rt)

@@ -21,6 +21,33 @@ __asm__(
     "without_anything: push %rbp; mov $8, %ebp; call work; pop %rbp; ret\n"
     ".size without_anything, . - without_anything\n");
 
+/* Neither has unwind information. The first leaves the frame pointer to some outer function. The
+ * second has a stale return address on top of its frame while it loops. */
+void borrowing_frame_pointer(void);
+void with_stale_address(void);
+__asm__(
+    ".text\n"
+    ".type borrowing_frame_pointer, @function\n"
+    "borrowing_frame_pointer: push %rbx; call work; pop %rbx; ret\n"
+    ".size borrowing_frame_pointer, . - borrowing_frame_pointer\n"
+    ".type with_stale_address, @function\n"
+    "with_stale_address: push %rbp; mov %rsp, %rbp; call 2f; sub $8, %rsp; mov $400000000, %ecx\n"
+    "1: dec %ecx; jnz 1b; leave\n"
+    "2: ret\n"
+    ".size with_stale_address, . - with_stale_address\n");
+
+NOINLINE static void easily_skipped(void) {
+  borrowing_frame_pointer();
+  keep_frame();
+}
+
+NOINLINE static void owning_frame_pointer(int size) {
+  volatile char dynamic[size];
+  dynamic[0] = 0;
+  easily_skipped();
+  dynamic[0] = dynamic[0] ? 1 : 2;
+}
+
 static void generated_code(void) {
   /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
   static const unsigned char kCode[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
@@ -62,6 +89,8 @@ int main(int argc, char** argv) {
   const char* name = argc > 1 ? argv[1] : "";
   if (strcmp(name, "with_frame_pointer") == 0) with_frame_pointer();
   if (strcmp(name, "without_anything") == 0) without_anything();
+  if (strcmp(name, "borrowed") == 0) owning_frame_pointer(argc);
+  if (strcmp(name, "stale") == 0) with_stale_address();
   if (strcmp(name, "generated_code") == 0) generated_code();
   if (strcmp(name, "too_deep") == 0) too_deep(70000);
   if (strcmp(name, "hidden_thread") == 0) hidden_thread();

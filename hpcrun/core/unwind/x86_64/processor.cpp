@@ -22,6 +22,9 @@ culprit_call_on_stack:
 )");
 
 namespace culprit::processor {
+namespace {
+constexpr std::uint64_t kEndbr64 = 0xfa1e0ff3;
+}
 
 bool ends_with_call(std::uint64_t bytes) {
   const auto from_end = [bytes](unsigned distance) {
@@ -39,6 +42,26 @@ bool ends_with_call(std::uint64_t bytes) {
     if (length == 2 + (has_sib ? 1 : 0) + displacement) return true;
   }
   return false;
+}
+
+std::uint64_t target_of_call(std::uint64_t return_address, std::uint64_t bytes) {
+  if ((bytes >> 24 & 0xff) != 0xe8) return 0;
+  return return_address + static_cast<std::int32_t>(bytes >> 32);
+}
+
+bool is_stub(std::uint64_t code) {
+  if ((code & 0xffffffff) == kEndbr64) code >>= 32;
+  if ((code & 0xff) == 0xf2) code >>= 8;  // bnd
+  return (code & 0xffff) == 0x25ff;       // jmp *slot(%rip)
+}
+
+int words_pushed_before(std::uint64_t code) {
+  constexpr std::uint64_t kPushFramePointer = 0x55;
+  constexpr std::uint64_t kReturn = 0xc3;
+  if (sets_frame_pointer(code)) return 1;
+  const bool begins_frame = (code & 0xff) == kPushFramePointer && sets_frame_pointer(code >> 8);
+  const bool is_at_edge = (code & 0xffffffff) == kEndbr64 || (code & 0xff) == kReturn;
+  return begins_frame || is_at_edge || is_stub(code) ? 0 : -1;
 }
 
 }  // namespace culprit::processor

@@ -53,6 +53,17 @@ extern "C" void culprit_call_on_stack(void* argument, void (*function)(void*), v
 // Whether the eight bytes before an address, read as one word, end with a call instruction.
 bool ends_with_call(std::uint64_t bytes);
 
+// Where that call leads, or 0 if it goes through a pointer.
+std::uint64_t target_of_call(std::uint64_t return_address, std::uint64_t bytes);
+
+// These three look at the eight bytes from an instruction's address, read as one word.
+constexpr bool sets_frame_pointer(std::uint64_t code) {
+  return (code & 0xffffff) == 0xe58948 || (code & 0xffffff) == 0xec8b48;  // mov %rsp,%rbp
+}
+bool is_stub(std::uint64_t code);
+// How many words lie on top of the return address, if the instruction alone tells; otherwise -1.
+int words_pushed_before(std::uint64_t code);
+
 // Where the function that makecontext starts will return to: the root of a fiber's stack.
 inline std::uint64_t return_address_of_new(const ucontext_t& fiber) {
   return *reinterpret_cast<const std::uint64_t*>(register_in(fiber, kStackPointer));
