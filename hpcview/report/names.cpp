@@ -96,9 +96,16 @@ std::string without_parameters(std::string_view name) {
 std::string without_templates(std::string_view name) {
   std::string text = without_groups(name, '<', '>', "<…>");
   // Only a template's name starts with its return type.
-  const std::size_t space = text.rfind(' ', text.find("operator"));
+  const std::size_t space = text.rfind(' ', std::min(text.find("operator"), text.find('{')));
   const bool has_return_type = space != kNowhere && text.find("<…>", space) != kNowhere;
   return has_return_type ? text.substr(space + 1) : text;
+}
+
+// All lambdas have the same call operator; it is the part before it that tells them apart.
+std::string without_call_operator(std::string text) {
+  const std::size_t at = text.rfind("}::operator()");
+  if (at != kNowhere && text.find("::", at + 3) == kNowhere) text.resize(at + 1);
+  return text;
 }
 
 }  // namespace
@@ -117,6 +124,7 @@ std::string clipped(std::string_view text, std::size_t columns) {
 std::string short_name(std::string_view name, std::size_t columns) {
   std::string text = without_parameters(name);
   if (columns_of(text) > columns) text = without_templates(text);
+  if (columns_of(text) > columns) text = without_call_operator(text);
   if (columns_of(text) <= columns || columns == 0) return clipped(text, columns);
   const std::string_view end = tail(text, columns - 1);
   if (const std::size_t scope = end.find("::"); scope != kNowhere) {

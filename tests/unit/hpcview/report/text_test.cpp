@@ -24,6 +24,9 @@ TEST_CASE("operators, lambdas and synthetic names survive shortening") {
   CHECK(short_name("V<long, long>::operator<<(int)", 18) == "V<…>::operator<<");
   CHECK(short_name("(anonymous namespace)::f(int)::{lambda(int)#1}::operator()(int) const", 80) ==
         "f::{lambda#1}::operator()");
+  CHECK(short_name("solve::{lambda at l.cpp:10}::operator()<std::size_t>", 45) ==
+        "solve::{lambda at l.cpp:10}::operator()<…>");
+  CHECK(short_name("solve::{lambda at l.cpp:10}::operator()", 24) == "…::{lambda at l.cpp:10}");
   CHECK(short_name("<unnamed 0x12>", 14) == "<unnamed 0x12>");
   CHECK(short_name("unbalanced(", 80) == "unbalanced(");
 }
