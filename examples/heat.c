@@ -1,7 +1,7 @@
 /* Heat spreading through a plate that is cut into strips, one for each rank.
  *
  * It has a fault for the profile to find: wherever the plate is hot, a costly reaction is computed,
- * and the hot end lies in the strip of rank 0. The other ranks wait for it at every step. */
+ * and the strip of rank 0 has most of the heat. The other ranks wait for it at every step. */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -53,7 +53,7 @@ int main(int argc, char** argv) {
   static Strip plates[2];
   for (int i = 0; i < kRows + 2; ++i) {
     for (int j = 0; j < kColumns; ++j) {
-      plates[0][i][j] = plates[1][i][j] = rank == 0 && i < kRows / 10 ? 1000 : 20;
+      plates[0][i][j] = plates[1][i][j] = i < (rank == 0 ? kRows / 8 : kRows / 16) ? 1000 : 20;
     }
   }
   for (int step = 0; step < kSteps; ++step) {
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     diffuse(plates[1 - step % 2], plates[step % 2]);
     react(plates[1 - step % 2]);
   }
-  if (rank == 0) printf("heat: %.1f degrees at the front\n", plates[0][kRows / 10][kColumns / 2]);
+  if (rank == 0) printf("heat: %.1f degrees at the front\n", plates[0][kRows / 8][kColumns / 2]);
   MPI_Finalize();
   return 0;
 }

@@ -21,7 +21,8 @@ def measure_round(samplers, build, depth, order):
     """By sampler: the pause in microseconds, and the seconds that the work took."""
     results = {}
     for sampler in order.sample(samplers, len(samplers)):
-        pauses = sampler.measure([build / "programs/pauses", depth, 0.2], depth)
+        watch = [build / "programs/pauses", depth, 0.2, rate_at(depth) // 5]
+        pauses = sampler.measure(watch, depth)
         work = sampler.measure([build / "programs/depth", depth, 150], depth)
         results[sampler.name] = float(pauses.split()[-1]), float(work.split()[-1])
     return results
