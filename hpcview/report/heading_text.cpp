@@ -175,7 +175,7 @@ void write_metric(const Subject& subject, Screen& screen) {
   }
   screen.items("Metric", items, Style::Plain, 1);
   if (costs.set_apart() == 0) return;
-  const ValueFormat format{costs.metric().name, std::max(costs.total(), costs.set_apart())};
+  const ValueFormat format{costs.metric().name, costs.set_apart()};
   screen.items("Set apart",
                {format(costs.set_apart()) +
                 " in runtimes' helper threads, in no figure here (--runtime-threads adds it)"},
