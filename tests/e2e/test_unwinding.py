@@ -4,6 +4,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from harness import BUILD, PROGRAMS, needs, partial_samples, profile, run
 
 PYTHON_WORK = "sorted(str(i ** 0.5) for i in range(1000000))"
@@ -52,10 +54,11 @@ def test_an_outer_functions_frame_pointer_is_not_followed():
     assert calls == ["unknown entry", "borrowing_frame_pointer", "work"]
 
 
-def test_a_stale_return_address_invents_no_caller():
-    database = profile(PROGRAMS / "odd_stacks", "stale")
-    found = [c for c in database.contexts.values() if c["name"] == "with_stale_address"]
-    assert [database.calls_to(c) for c in found] == [["main thread", "main", "with_stale_address"]]
+@pytest.mark.parametrize("leaf", ["with_stale_address", "like_fini"])
+def test_a_leaf_without_information_gets_its_true_caller(leaf):
+    database = profile(PROGRAMS / "odd_stacks", leaf)
+    found = [c for c in database.contexts.values() if c["name"] == leaf]
+    assert [database.calls_to(c) for c in found] == [["main thread", "main", leaf]]
 
 
 def test_generated_code_is_passed_through():

@@ -39,7 +39,9 @@ class Guesser {
   std::uint64_t find_setting_of_frame_pointer() {
     std::uint64_t code = 0;
     for (std::uint64_t at = callee_.pc - 1; callee_.pc - at < kLongestSearch; --at) {
-      if (!memory_.read(at, code)) break;
+      // Code that has information is another function's, and so is all before it.
+      constexpr std::uint64_t kCheckedEvery = 32;
+      if (!memory_.read(at, code) || (at % kCheckedEvery == 0 && has_information(at))) break;
       if (processor::sets_frame_pointer(code)) return has_information(at) ? 0 : at;
     }
     return 0;

@@ -36,6 +36,16 @@ __asm__(
     "2: ret\n"
     ".size with_stale_address, . - with_stale_address\n");
 
+/* Laid out like _fini: some way after a function that sets the frame pointer, with other code that
+ * has unwind information in between. */
+void like_fini(void);
+__asm__(
+    ".text\n"
+    ".cfi_startproc; .fill 64, 1, 0x90; ret; .cfi_endproc\n"
+    ".type like_fini, @function\n"
+    "like_fini: sub $8, %rsp; mov $400000000, %ecx; 1: dec %ecx; jnz 1b; add $8, %rsp; ret\n"
+    ".size like_fini, . - like_fini\n");
+
 NOINLINE static void easily_skipped(void) {
   borrowing_frame_pointer();
   keep_frame();
@@ -90,7 +100,8 @@ int main(int argc, char** argv) {
   if (strcmp(name, "with_frame_pointer") == 0) with_frame_pointer();
   if (strcmp(name, "without_anything") == 0) without_anything();
   if (strcmp(name, "borrowed") == 0) owning_frame_pointer(argc);
-  if (strcmp(name, "stale") == 0) with_stale_address();
+  if (strcmp(name, "with_stale_address") == 0) with_stale_address();
+  if (strcmp(name, "like_fini") == 0) like_fini();
   if (strcmp(name, "generated_code") == 0) generated_code();
   if (strcmp(name, "too_deep") == 0) too_deep(70000);
   if (strcmp(name, "hidden_thread") == 0) hidden_thread();
