@@ -15,7 +15,7 @@ class Guesser {
     if (pushed >= 0) return from_slot(callee_.sp + 8 * static_cast<std::uint64_t>(pushed), 0);
     if (const std::uint64_t set_at = find_setting_of_frame_pointer()) return from_frame(set_at);
     if (!interrupted) return std::nullopt;
-    // A leaf in assembly often pushes nothing, and _init and _fini move the stack by one word.
+    // A leaf in assembly often pushes nothing, and _init moves the stack by one word.
     const auto caller = from_slot(callee_.sp, callee_.pc);
     return caller ? caller : from_slot(callee_.sp + 8, callee_.pc);
   }

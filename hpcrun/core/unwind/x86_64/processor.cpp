@@ -58,7 +58,11 @@ bool is_stub(std::uint64_t code) {
 int words_pushed_before(std::uint64_t code) {
   constexpr std::uint64_t kPushFramePointer = 0x55;
   constexpr std::uint64_t kReturn = 0xc3;
-  if (sets_frame_pointer(code)) return 1;
+  // The whole of _fini, to which the loader jumps, is: sub $8,%rsp; add $8,%rsp; ret
+  constexpr std::uint64_t kStartOfFini = 0x08c4834808ec8348;
+  constexpr std::uint64_t kDropWordAndReturn = 0xc308c48348;
+  if (code == kStartOfFini) return 0;
+  if (sets_frame_pointer(code) || (code & 0xffffffffff) == kDropWordAndReturn) return 1;
   const bool begins_frame = (code & 0xff) == kPushFramePointer && sets_frame_pointer(code >> 8);
   const bool is_at_edge = (code & 0xffffffff) == kEndbr64 || (code & 0xff) == kReturn;
   return begins_frame || is_at_edge || is_stub(code) ? 0 : -1;

@@ -89,6 +89,19 @@ TEST_CASE("a step fails if it needs what is not there") {
               frame(stack.at(0), 0)));
 }
 
+TEST_CASE("some instructions alone tell where the return address is") {
+  const auto pushed_before = [](std::initializer_list<int> code) {
+    return processor::words_pushed_before(
+        ByteReader{bytes(code) + "\x90\x90\x90\x90\x90\x90\x90"}.fixed<std::uint64_t>());
+  };
+  CHECK(pushed_before({0x48, 0x83, 0xec, 8, 0x48, 0x83, 0xc4, 8}) == 0);  // _fini
+  CHECK(pushed_before({0x48, 0x83, 0xc4, 8, 0xc3}) == 1);
+  CHECK(pushed_before({0x55, 0x48, 0x89, 0xe5}) == 0);  // push %rbp; mov %rsp,%rbp
+  CHECK(pushed_before({0x48, 0x89, 0xe5}) == 1);
+  CHECK(pushed_before({0xf2, 0xff, 0x25}) == 0);  // a stub
+  CHECK(pushed_before({0x48, 0x83, 0xec, 8}) == -1);
+}
+
 TEST_CASE("calls are told from other instructions") {
   const auto ends_with_call = [](std::initializer_list<int> code) {
     std::uint64_t word = 0x9090909090909090;
