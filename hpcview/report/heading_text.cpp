@@ -14,10 +14,10 @@ namespace {
 using database::CountByCause;
 
 constexpr std::size_t kMostWarnings = 2;
-// Sampled time and clock time are called different beyond this share, and this many samples for
-// each thread: a thread's last period is never sampled.
+// Sampled time and clock time are called different beyond this share, and this many samples times
+// the root of the number of threads: each thread's last period may or may not be sampled.
 constexpr double kClockTolerance = 0.05;
-constexpr double kClockSlackSamples = 2;
+constexpr double kClockSlackSamples = 3;
 constexpr double kLeastHealthyShare = 0.99;
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
@@ -74,7 +74,7 @@ std::string rate_of(const database::EventFacts& event) {
 
 bool misses_clock_time(const Subject& subject, const database::EventFacts& event) {
   const double slack = kClockSlackSamples * subject.health.sample_weight *
-                       static_cast<double>(subject.overview.threads);
+                       std::sqrt(static_cast<double>(subject.overview.threads));
   const double difference = std::abs(event.clock_seconds - event.sampled_seconds);
   return event.clock_seconds > 0 && event.samples > 0 &&
          difference > kClockTolerance * event.clock_seconds + slack;

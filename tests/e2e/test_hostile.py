@@ -1,10 +1,12 @@
 """Programs that tend to break profilers run unchanged, and get the right profile."""
 
 import csv
+import os
+import subprocess
 
 import pytest
 
-from harness import CPUTIME, PROGRAMS, REALTIME, ROOT, hpcprof, hpcrun, sampling_error
+from harness import CPUTIME, PROGRAMS, REALTIME, ROOT, hpcprof, hpcrun, profile, sampling_error
 
 with open(ROOT / "tests/programs/hostile/cases.tsv") as table:
     CASES = {row["name"]: row for row in csv.DictReader(table, delimiter="\t")}
@@ -43,6 +45,18 @@ def test_the_program_is_unharmed_and_measured(name, options, metric):
     assert not [c for c in database.contexts.values() if "culprit-agent" in (c["module"] or "")]
     (event,) = database.facts["events"]
     assert event["metric"] == metric
+    error = sampling_error(event["clock_seconds"])
+    assert event["sampled_seconds"] == pytest.approx(event["clock_seconds"], abs=error)
+
+
+def test_short_threads_get_their_time_on_a_busy_processor():
+    pin = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    with subprocess.Popen([*map(str, pin), PROGRAMS / "depth", "1", "100000"]) as hog:
+        try:
+            database = profile(PROGRAMS / "hostile/short_threads", launcher=pin)
+        finally:
+            hog.kill()
+    (event,) = database.facts["events"]
     error = sampling_error(event["clock_seconds"])
     assert event["sampled_seconds"] == pytest.approx(event["clock_seconds"], abs=error)
 

@@ -18,12 +18,22 @@ std::uint64_t tick_ns = 0;
 std::uint64_t processors = 1;
 std::atomic<std::uint64_t> timed_threads = 0;
 std::atomic<bool> failure_reported = false;
+// The CPU time of threads that have ended, less what their samples weighed, by start routine.
+std::atomic<std::int64_t> balances_ns[64];
 
 bool is_real_time(std::uint32_t event) {
   return events[event].type->kind == protocol::EventKind::RealTime;
 }
 
 std::uint64_t period_ns(std::uint32_t event) { return events[event].period_us * 1000; }
+
+std::atomic<std::int64_t>& balance_of(const ThreadLife& life) {
+  return balances_ns[mix(0, life.start_routine) % std::size(balances_ns)];
+}
+
+std::int64_t cpu_time_of(const ThreadLife& life) {
+  return static_cast<std::int64_t>(clock_ns(CLOCK_THREAD_CPUTIME_ID) - life.start_cpu_ns);
+}
 
 // From 1 to the whole period.
 std::uint64_t random_part_of_period(std::uint32_t event, const ThreadLife& life) {
@@ -91,15 +101,21 @@ std::uint64_t account_real_time(std::uint32_t event, SourceState& source, std::u
 
 void account_cpu_time(std::uint32_t event, ThreadLife& life, const siginfo_t& info) {
   SourceState& source = life.sources[event];
-  if (source.has_fired) {
-    source.unplaced_weight += (1 + std::uint64_t{1} * info.si_overrun) * events[event].period_us;
-    return;
+  std::uint64_t weight_ns = (1 + static_cast<std::uint64_t>(info.si_overrun)) * period_ns(event);
+  if (!source.has_fired) {
+    source.has_fired = true;
+    // More than a tick if the thread spent long in the kernel, or had our signal held back.
+    const std::int64_t used_ns = cpu_time_of(life);
+    const std::int64_t due_ns = std::max(used_ns, static_cast<std::int64_t>(tick_ns));
+    const std::int64_t correction_ns = std::max(balance_of(life).load(), used_ns - due_ns);
+    balance_of(life) -= correction_ns;
+    // The correction is for other threads' time, and so is not this one's to account for.
+    source.accounted_ns = -correction_ns;
+    weight_ns = due_ns + correction_ns;
+    arm(source, 0, random_part_of_period(event, life), period_ns(event));
   }
-  source.has_fired = true;
-  // More than a tick if the thread spent long in the kernel, or had our signal held back.
-  const std::uint64_t used_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - life.start_cpu_ns;
-  source.unplaced_weight += std::max(used_ns, tick_ns) / 1000;
-  arm(source, 0, random_part_of_period(event, life), period_ns(event));
+  source.accounted_ns += weight_ns;
+  source.unplaced_weight += weight_ns / 1000;
 }
 
 // Returns the time.
@@ -142,6 +158,7 @@ void configure(std::span<const protocol::Event> chosen, std::uint64_t kernel_tic
   tick_ns = kernel_tick_ns;
   processors = count_processors();
   timed_threads = 0;
+  for (auto& balance : balances_ns) balance = 0;
 }
 
 bool samples_real_time() {
@@ -169,9 +186,14 @@ void start(ThreadState& thread) {
 
 void stop(ThreadState& thread) {
   if (thread.life.sources[0].handle >= 0) --timed_threads;
-  for (SourceState& source : thread.life.sources) {
-    if (source.handle >= 0) system_call(SYS_timer_delete, source.handle);
+  for (std::uint32_t event = 0; event < events.size(); ++event) {
+    SourceState& source = thread.life.sources[event];
+    if (source.handle < 0) continue;
+    system_call(SYS_timer_delete, source.handle);
     source.handle = -1;
+    if (is_real_time(event)) continue;
+    balance_of(thread.life) +=
+        cpu_time_of(thread.life) - static_cast<std::int64_t>(source.accounted_ns);
   }
 }
 

@@ -7,7 +7,9 @@
 // Each timer starts at a random point of its period, so that a thread shorter than a period is
 // sampled with just the right chance. That alone is not enough for a CPU timer, which needs a tick
 // after it has expired. So it first fires at the first tick that finds the thread running, and that
-// sample weighs one tick.
+// sample weighs one tick. On a busy machine short threads tend to run between ticks, so what the
+// samples of ended threads missed or overcounted goes to the first sample of the next thread with
+// the same start routine. Taken together, such threads get their time.
 //
 // REALTIME wakes blocked threads too. With far more threads than processors, that would leave the
 // program no time, so all timers then fire only at every nth period.
