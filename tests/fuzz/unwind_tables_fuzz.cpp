@@ -23,7 +23,6 @@ void parse(std::string_view input) {
   using namespace core;
   parse_mapping(input);
   const Image image = example::image_of(input);
-  // Far from all memory, so that an expression reads none: sanitizers would object to that.
   const Registers registers{FrameRegisters{1, 2, 3}};
   CheckedMemory memory{{}, 0};
   FrameRules rules;

@@ -18,7 +18,8 @@ class CheckedMemory {
     if (stack.contains(stack_pointer + 7)) live_ = {stack_pointer, stack.past_last - 7};
   }
 
-  bool read(std::uint64_t address, std::uint64_t& word) {
+  // Any memory that is mapped may be read, whatever a sanitizer thinks of it.
+  __attribute__((no_sanitize("address"))) bool read(std::uint64_t address, std::uint64_t& word) {
     if (!live_.contains(address) && !probe(address)) [[unlikely]] {
       return false;
     }

@@ -70,7 +70,7 @@ TEST_CASE("the summary is one screen of harmless text, whatever the run") {
   }
   for (const char* part :
        {"1,000 samples at 125 Hz (200 asked for)", "97.00% of paths complete",
-        "7 lost (buffer full)", "1 process: signal 9", "and 2 more", "5.00 s in runtimes'",
+        "7 lost (buffer full)", "1 process: signal 9", "and 2 more", "5.000 s in runtimes'",
         "more steps", "line app.c:2", "│ sum += x;\\x07", "Most uneven over ranks"}) {
     CHECK_THAT(text, Contains(part));
   }
