@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "common/record/timer_names.h"
 #include "hpcprof/merge/metrics.h"
 
 namespace culprit::hpcprof {
@@ -78,7 +79,7 @@ void add_event(const Process& process, std::size_t index, EventFacts& facts, Rat
     sums.samples += static_cast<double>(totals.samples);
     sums.requested_samples += seconds * facts.requested_hz;
     if (!process.end) continue;
-    const std::uint64_t clock_us = event.name == "CPUTIME"
+    const std::uint64_t clock_us = event.name == record::kCpuTime
                                        ? thread.facts.cpu_us
                                        : thread.facts.latest_us - thread.facts.start_us;
     facts.clock_seconds += 1e-6 * static_cast<double>(clock_us);

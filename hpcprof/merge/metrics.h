@@ -4,13 +4,12 @@
 #include <span>
 #include <string>
 
+#include "common/record/timer_names.h"
 #include "hpcprof/ingest/process.h"
 
 namespace culprit::hpcprof {
 
-inline bool is_timer(const measurement::Event& event) {
-  return event.name == "CPUTIME" || event.name == "REALTIME";
-}
+inline bool is_timer(const measurement::Event& event) { return record::is_timer(event.name); }
 
 inline std::string metric_name(const measurement::Event& event) {
   return is_timer(event) ? event.name + " (sec)" : event.name;

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "common/record/timer_names.h"
+
 namespace culprit::hpcprof {
 
 std::vector<database::TraceSample> timeline(const measurement::ProcessFacts& process,
                                             const measurement::Thread& thread,
                                             std::span<const std::uint32_t> context_of_node) {
   constexpr std::uint32_t kIdle = 0;
-  const auto real_time = std::ranges::find(process.events, "REALTIME", &measurement::Event::name);
+  const auto real_time =
+      std::ranges::find(process.events, record::kRealTime, &measurement::Event::name);
   const std::size_t event =
       real_time == process.events.end() ? 0 : real_time - process.events.begin();
   // A timer can be this late without the thread having stopped.

@@ -47,7 +47,7 @@ void sample_interrupted(ThreadState& thread, const Sample& sample, const ucontex
   // the program gets as long again.
   if (sample.time_ns < life.quiet_until_ns) return life.sources[sample.event].lose(Loss::Throttled);
   // Our signal cannot arrive inside a held call, so the program has jumped out of it.
-  if (life.held.sequence % 2 == 1) ++life.held.sequence;
+  life.held.end();
 
   const SecondUnwinder other = second_unwinder;
   const Walk walk = other != nullptr

@@ -18,6 +18,15 @@ struct HeldCall {
   std::atomic<bool> releasing = false;      // what is delivered now was held back
   std::atomic<std::uint64_t> function = 0;
   std::atomic<std::uint64_t> pc = 0, sp = 0, fp = 0;  // of the wrapper that makes the call
+
+  [[nodiscard]] bool is_under_way() const { return sequence % 2 == 1; }
+
+  // Ends the call, if one is under way. Returns the sequence, which is then even.
+  std::uint32_t end() {
+    const std::uint32_t even = (sequence.load(std::memory_order_relaxed) + 1) & ~1U;
+    sequence.store(even, std::memory_order_release);
+    return even;
+  }
 };
 
 // One event on one thread.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "common/record/timer_names.h"
+
 namespace culprit::protocol {
 
 enum class EventKind : std::uint8_t { CpuTime, RealTime };
@@ -15,8 +17,9 @@ struct EventType {
 };
 
 inline constexpr EventType kEventTypes[] = {
-    {EventKind::CpuTime, "CPUTIME", "time that a thread runs on a processor (the default)"},
-    {EventKind::RealTime, "REALTIME", "elapsed time of a thread, waiting and sleeping included"},
+    {EventKind::CpuTime, record::kCpuTime, "time that a thread runs on a processor (the default)"},
+    {EventKind::RealTime, record::kRealTime,
+     "elapsed time of a thread, waiting and sleeping included"},
 };
 
 // Each may be given once.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/database/read/database.h"
+#include "common/record/timer_names.h"
 
 namespace culprit::query {
 
@@ -15,7 +16,7 @@ struct MetricName {
 
   [[nodiscard]] bool in_seconds() const { return unit == "sec" || unit == "s"; }
   [[nodiscard]] bool in_bytes() const { return unit == "B" || unit == "b"; }
-  [[nodiscard]] bool is_timer() const { return base == "CPUTIME" || base == "REALTIME"; }
+  [[nodiscard]] bool is_timer() const { return record::is_timer(base); }
 };
 
 MetricName split_metric_name(std::string_view name);

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/database/read/meta_reader.h"
 #include "common/record/checksum.h"
+#include "common/record/log_format.h"
 
 namespace culprit::database {
 namespace {
@@ -23,7 +24,7 @@ bool is_present(const fs::path& path) {
 
 [[noreturn]] void refuse_folder(const fs::path& folder) {
   const std::string name = folder.string();
-  if (is_present(folder / "run.culprit")) {
+  if (is_present(folder / record::kRunFile)) {
     throw InputError(name + " holds measurements, not a database; run 'hpcprof " + name +
                      "' and give the database that it writes");
   }

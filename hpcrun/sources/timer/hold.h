@@ -15,9 +15,8 @@ class Hold {
     if (thread == nullptr || (core::change_signal_mask(SIG_BLOCK, kMask) & kMask) != 0) return;
     held_ = &thread->life.held;
     const core::FrameRegisters frame = processor::this_frame();
-    // It is odd already if the program jumped out of the last call.
-    const std::uint32_t sequence = next_even();
-    held_->sequence.store(sequence, std::memory_order_relaxed);
+    // The program may have jumped out of the last call.
+    const std::uint32_t sequence = held_->end();
     held_->function.store(function_, std::memory_order_release);
     held_->pc.store(frame.pc, std::memory_order_release);
     held_->sp.store(frame.sp, std::memory_order_release);
@@ -30,7 +29,7 @@ class Hold {
 
   [[gnu::always_inline]] ~Hold() {
     if (held_ == nullptr) return;
-    held_->sequence.store(next_even(), std::memory_order_release);
+    held_->end();
     // A handler of the program may have made calls of its own meanwhile.
     held_->function.store(function_, std::memory_order_relaxed);
     held_->releasing.store(true, std::memory_order_relaxed);
@@ -40,10 +39,6 @@ class Hold {
 
  private:
   static constexpr core::SignalMask kMask = core::mask_of(kSignal);
-
-  [[nodiscard]] std::uint32_t next_even() const {
-    return (held_->sequence.load(std::memory_order_relaxed) + 1) & ~1U;
-  }
 
   std::uint64_t function_;
   core::HeldCall* held_ = nullptr;

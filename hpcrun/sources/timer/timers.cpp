@@ -140,7 +140,7 @@ std::uint64_t take_sample(ThreadState& thread, std::uint32_t event, const siginf
 
 void sample_if_held(ThreadState& thread) {
   for (std::uint32_t event = 0; event < events.size(); ++event) {
-    if (!is_real_time(event) || thread.life.held.sequence % 2 == 0) continue;
+    if (!is_real_time(event) || !thread.life.held.is_under_way()) continue;
     const FlagLock recording{thread.recording, FlagLock::kTry};
     if (!recording || thread.phase != ThreadState::kRunning) continue;
     SourceState& source = thread.life.sources[event];
@@ -220,10 +220,10 @@ void sample_sleepers() {
 
 void interrupt_hold(ThreadState& thread) {
   thread.life.held.releasing = false;
-  if (thread.life.held.sequence % 2 == 0) return;
+  if (!thread.life.held.is_under_way()) return;
   const SignalsBlocked blocked;
   on_private_stack([&] { sample_if_held(thread); });
-  thread.life.held.sequence += thread.life.held.sequence % 2;
+  thread.life.held.end();
 }
 
 }  // namespace culprit::timer
