@@ -1,6 +1,7 @@
 #include "hpcprof/passes.h"
 
 #include <algorithm>
+#include <future>
 
 #include "common/base/collective.h"
 #include "common/base/messages.h"
@@ -204,7 +205,8 @@ class Passes {
 
   void write() {
     write_profiles(profile_work(), *writer_);
-    survey_.drafts.reset();
+    // Deleting a spool's file can wait for the disk, for seconds.
+    drafts_deleted_ = std::async([drafts = std::move(survey_.drafts)]() mutable { drafts.reset(); });
   }
 
   void transpose() { writer_->transpose(); }
@@ -256,6 +258,7 @@ class Passes {
   Totals step_weights_;
   std::vector<KernelNote> kernel_notes_;
   std::unique_ptr<database::TeamWriter> writer_;
+  std::future<void> drafts_deleted_;
 };
 
 }  // namespace

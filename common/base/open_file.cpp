@@ -1,7 +1,10 @@
 #include "common/base/open_file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,13 +26,36 @@ int open_scratch(const std::string& folder) {
   return descriptor;
 }
 
+bool is_on_this_host(const std::string& path) {
+  constexpr long kXfs = 0x58465342;  // older headers lack it
+  struct statfs system {};
+  if (statfs(path.c_str(), &system) != 0) return false;
+  return system.f_type == EXT4_SUPER_MAGIC || system.f_type == kXfs || system.f_type == TMPFS_MAGIC;
+}
+
+// A write holds the file's lock while it gets and clears pages for the cache, which is most of its
+// time. Mapping them first takes no such lock, and so lets writers overlap. Failure does no harm.
+void prepare_cache(int descriptor, std::uint64_t position, std::size_t size) {
+  constexpr int kPopulateRead = 22;                // for madvise, since Linux 5.14
+  constexpr std::size_t kLeastBytes = 64 << 10;  // for less, the three calls cost more than they save
+  if (size < kLeastBytes) return;
+  const std::size_t before = position % sysconf(_SC_PAGESIZE);
+  void* const pages = mmap(nullptr, before + size, PROT_READ, MAP_SHARED, descriptor,
+                           static_cast<off_t>(position - before));
+  if (pages == MAP_FAILED) return;
+  madvise(pages, before + size, kPopulateRead);
+  munmap(pages, before + size);
+}
+
 }  // namespace
 
-OpenFile::OpenFile(std::string path, Purpose purpose) : path_{std::move(path)} {
-  constexpr int kFlags[] = {O_RDONLY | O_NONBLOCK, O_WRONLY | O_CREAT | O_EXCL, O_WRONLY};
+OpenFile::OpenFile(std::string path, Purpose purpose)
+    : path_{std::move(path)}, can_read_back_{purpose == kFill && is_on_this_host(path_)} {
+  const int flags[] = {O_RDONLY | O_NONBLOCK, O_WRONLY | O_CREAT | O_EXCL,
+                       can_read_back_ ? O_RDWR : O_WRONLY};
   constexpr std::string_view kActions[] = {"read", "create", "write", "create"};
   descriptor_ = purpose == kScratch ? open_scratch(path_)
-                                    : open(path_.c_str(), kFlags[purpose] | O_CLOEXEC, 0666);
+                                    : open(path_.c_str(), flags[purpose] | O_CLOEXEC, 0666);
   if (purpose == kScratch) path_ = "a temporary file in " + path_;
   if (descriptor_ < 0) throw_system_error(kActions[purpose], path_);
   if (purpose != kRead) return;
@@ -58,6 +84,7 @@ std::size_t OpenFile::read_at(std::uint64_t position, std::span<char> bytes) con
 }
 
 void OpenFile::write_at(std::uint64_t position, std::string_view bytes) const {
+  if (can_read_back_) prepare_cache(descriptor_, position, bytes.size());
   while (!bytes.empty()) {
     const ssize_t count =
         pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(position));

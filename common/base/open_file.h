@@ -29,6 +29,10 @@ class OpenFile {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }  // when it was opened for reading
 
+  // Whether a file that is being filled may be read as well. On a network's file system it must not
+  // be: a host that has read a page writes all of it back, over what other hosts put there.
+  [[nodiscard]] bool can_read_back() const { return can_read_back_; }
+
   // Returns how many bytes were read: fewer than asked for only at the end of the file.
   [[nodiscard]] std::size_t read_at(std::uint64_t position, std::span<char> bytes) const;
   void write_at(std::uint64_t position, std::string_view bytes) const;
@@ -43,6 +47,7 @@ class OpenFile {
   std::string path_;
   int descriptor_ = -1;
   std::uint64_t size_ = 0;
+  bool can_read_back_ = false;
 };
 
 // Joins one thread's writes to a file where they follow each other.

@@ -4,21 +4,24 @@
 
 namespace culprit {
 
-Spool::Piece Spool::add(std::string_view bytes) {
+Spool::Piece Spool::add(std::string_view bytes, Room* lent) {
   std::unique_lock hold{lock_};
   if (bytes.size() <= spare_bytes_) {
     spare_bytes_ -= bytes.size();
-    const Piece piece{memory_.size(), bytes.size(), false};
+    const Piece piece{memory_.size(), bytes.size()};
     std::string& kept = memory_.emplace_back();
     hold.unlock();
     kept = bytes;
     return piece;
   }
-  if (!file_) file_.emplace(folder_, OpenFile::kScratch);
-  const Piece piece{file_bytes_, bytes.size(), true};
-  file_bytes_ += bytes.size();
+  const bool fits = lent != nullptr && bytes.size() <= lent->bytes;
+  if (!fits && !file_) file_ = std::make_unique<OpenFile>(folder_, OpenFile::kScratch);
+  Room& room = fits ? *lent : own_;
+  const Piece piece{room.position, bytes.size(), fits ? Place::Lent : Place::OwnFile};
+  room.position += bytes.size();
+  room.bytes -= bytes.size();
   hold.unlock();
-  file_->write_at(piece.position, bytes);
+  file_of(piece).write_at(piece.position, bytes);
   return piece;
 }
 
@@ -28,15 +31,15 @@ std::string_view Spool::in_memory(const Piece& piece) const {
 }
 
 void Spool::copy(const Piece& piece, char* room) const {
-  if (!piece.is_in_file) {
+  if (piece.place == Place::Memory) {
     in_memory(piece).copy(room, piece.size);
-  } else if (!file_ || file_->read_at(piece.position, {room, piece.size}) != piece.size) {
+  } else if (file_of(piece).read_at(piece.position, {room, piece.size}) != piece.size) {
     throw InputError("a temporary file in " + folder_ + " has lost its end; is the disk full?");
   }
 }
 
 std::string_view Spool::read(const Piece& piece, std::string& buffer) const {
-  if (!piece.is_in_file) return in_memory(piece);
+  if (piece.place == Place::Memory) return in_memory(piece);
   if (buffer.size() < piece.size) buffer.resize(piece.size);
   copy(piece, buffer.data());
   return {buffer.data(), piece.size};

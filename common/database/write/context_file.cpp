@@ -1,6 +1,7 @@
 #include "common/database/write/context_file.h"
 
 #include <algorithm>
+#include <optional>
 #include <deque>
 
 #include "common/base/collective.h"

@@ -39,7 +39,17 @@ ColumnStatistics statistics_of(const char* column, std::uint64_t count) {
 
 }  // namespace
 
-SlabCutter::SlabCutter(const ContextLayout& layout, Spool& spool, std::uint64_t memory_bytes)
+SlabSpool::SlabSpool(const ContextLayout& layout, const Team& team, const OpenFile& context_file,
+                     std::string folder, std::uint64_t memory_bytes)
+    : spool_{std::move(folder), memory_bytes, &context_file},
+      ranks_{team.size()},
+      rooms_(layout.slabs.size() / ranks_ + 1) {
+  if (!context_file.can_read_back()) return;
+  for (std::size_t slab = team.rank(); slab < layout.slabs.size(); slab += ranks_)
+    rooms_[slab / ranks_] = {layout.slabs[slab].position, layout.slabs[slab].bytes};
+}
+
+SlabCutter::SlabCutter(const ContextLayout& layout, SlabSpool& spool, std::uint64_t memory_bytes)
     : layout_{layout},
       spool_{spool},
       piece_bytes_{std::min(kTransferBytes, memory_bytes / (layout.slabs.size() + 1))},
@@ -90,7 +100,7 @@ char* SlabCutter::room_for(std::size_t slab, std::size_t values) {
 void SlabCutter::put_aside(std::size_t slab) {
   Pending& pending = pending_[slab];
   if (pending.used == 0) return;
-  pieces_[slab].push_back(spool_.add({pending.buffer.data(), std::exchange(pending.used, 0)}));
+  pieces_[slab].push_back(spool_.add(slab, {pending.buffer.data(), std::exchange(pending.used, 0)}));
 }
 
 void SlabCutter::finish(PiecesBySlab& all) {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "common/base/spool.h"
+#include "common/base/team.h"
 #include "common/database/write/context_layout.h"
 #include "common/database/write/statistics.h"
 
@@ -23,11 +24,30 @@ namespace culprit::database {
 
 using PiecesBySlab = std::vector<std::vector<Spool::Piece>>;
 
+// Where one rank's records wait. Beyond the memory, they go into cct.db itself if that can be read
+// back: those of each turn of slabs to the place of the one that this rank will write. That needs no
+// further disk, and no large file has to be deleted, which can take seconds.
+class SlabSpool {
+ public:
+  SlabSpool(const ContextLayout& layout, const Team& team, const OpenFile& context_file,
+            std::string folder, std::uint64_t memory_bytes);
+
+  Spool::Piece add(std::size_t slab, std::string_view records) {
+    return spool_.add(records, &rooms_[slab / ranks_]);
+  }
+  [[nodiscard]] const Spool& spool() const { return spool_; }
+
+ private:
+  Spool spool_;
+  unsigned ranks_;
+  std::vector<Spool::Room> rooms_;  // by turn
+};
+
 // One for each thread.
 class SlabCutter {
  public:
   // It holds about `memory_bytes` of records, and gives the rest to the spool.
-  SlabCutter(const ContextLayout& layout, Spool& spool, std::uint64_t memory_bytes);
+  SlabCutter(const ContextLayout& layout, SlabSpool& spool, std::uint64_t memory_bytes);
 
   // The values were counted in the layout.
   void add(std::uint32_t profile, std::span<const Value> values);
@@ -45,7 +65,7 @@ class SlabCutter {
   void put_aside(std::size_t slab);
 
   const ContextLayout& layout_;
-  Spool& spool_;
+  SlabSpool& spool_;
   std::size_t piece_bytes_;
   std::vector<Pending> pending_;
   PiecesBySlab pieces_;

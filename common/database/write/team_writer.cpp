@@ -1,6 +1,7 @@
 #include "common/database/team_writer.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "common/base/collective.h"
 #include "common/base/parallel.h"
@@ -74,12 +75,13 @@ class TeamWriter::State {
         own_{std::move(profiles)},
         scale_{agree_on_scale(team, setting_, own_.size())},
         layout_{agree_on_layout(team, std::move(columns), setting_.contexts, scale_)},
-        spool_{std::make_unique<Spool>(setting_.folder, scale_.share_bytes)},
         workers_(setting_.jobs) {
     std::ranges::sort(own_, {}, &ProfileSize::profile);
     positions_ = scatter(team, place(gather(team, own_)));
     blocks_ = open(kProfileFile);
     if (setting_.with_traces) samples_ = open(kTraceFile);
+    slabs_ = open(kContextFile);
+    spool_ = std::make_unique<SlabSpool>(layout_, team, *slabs_, setting_.folder, scale_.share_bytes);
   }
 
   void add_values(unsigned number, std::uint32_t profile, std::span<const Value> values) {
@@ -107,11 +109,10 @@ class TeamWriter::State {
 
   void transpose() {
     const PiecesBySlab pieces = finish_workers();
-    const std::unique_ptr<OpenFile> file = open(kContextFile);
     statistics_ = write_slabs(
-        team_, {layout_, scale_.profiles, *spool_, pieces, setting_.jobs, scale_.share_bytes},
-        *file);
-    file->close();
+        team_, {layout_, scale_.profiles, spool_->spool(), pieces, setting_.jobs, scale_.share_bytes},
+        *slabs_);
+    slabs_->close();
     spool_.reset();
     reduce(team_, range_, [](const TimeRange& part, TimeRange& all) { all.add(part); });
   }
@@ -216,9 +217,10 @@ class TeamWriter::State {
   std::vector<Positions> positions_;
   Scale scale_;
   ContextLayout layout_;
-  std::unique_ptr<Spool> spool_;
   std::unique_ptr<OpenFile> blocks_;
   std::unique_ptr<OpenFile> samples_;
+  std::unique_ptr<OpenFile> slabs_;
+  std::unique_ptr<SlabSpool> spool_;
   std::vector<std::unique_ptr<Worker>> workers_;
   TimeRange range_;
 
