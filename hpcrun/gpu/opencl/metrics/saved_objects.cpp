@@ -18,6 +18,25 @@ bool has_address_space(std::size_t bytes) {
   return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
 
+// A runtime for the CPU would fault on each page of a new buffer, which takes longer than copying.
+// The mapping begins with its own length, for when the runtime has done with it.
+cl_mem make_populated_buffer(cl_context context, std::size_t bytes) {
+  constexpr std::size_t kHeaderBytes = 4096;  // keeps the buffer aligned
+  const std::size_t length = kHeaderBytes + bytes;
+  void* room = mmap(nullptr, length, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (room == MAP_FAILED) return nullptr;
+  *static_cast<std::size_t*>(room) = length;
+  const auto unmap = [](cl_mem, void* start) { munmap(start, *static_cast<std::size_t*>(start)); };
+  cl_mem buffer = next.clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes,
+                                      static_cast<char*>(room) + kHeaderBytes, nullptr);
+  if (buffer != nullptr && next.clSetMemObjectDestructorCallback(buffer, unmap, room) == CL_SUCCESS)
+    return buffer;
+  if (buffer != nullptr) next.clReleaseMemObject(buffer);
+  unmap(nullptr, room);
+  return nullptr;
+}
+
 }  // namespace
 
 SavedObjects::~SavedObjects() {
@@ -57,7 +76,8 @@ bool SavedObjects::save(cl_context context, const Written& written, metrics::Rea
   if (!may_save(metric_request, bytes, true, why)) return false;
   bool has_room = has_address_space(2 * bytes);  // the kernel's own may be untouched so far
   for (Saved& saved : std::span{saved_, count_}) {
-    if (has_room)
+    if (has_room) saved.copy = make_populated_buffer(context, saved.bytes);
+    if (has_room && saved.copy == nullptr)
       saved.copy = next.clCreateBuffer(context, CL_MEM_READ_WRITE, saved.bytes, nullptr, nullptr);
     has_room = saved.copy != nullptr;
   }
