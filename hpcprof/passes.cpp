@@ -206,7 +206,8 @@ class Passes {
   void write() {
     write_profiles(profile_work(), *writer_);
     // Deleting a spool's file can wait for the disk, for seconds.
-    drafts_deleted_ = std::async([drafts = std::move(survey_.drafts)]() mutable { drafts.reset(); });
+    drafts_deleted_ =
+        std::async([drafts = std::move(survey_.drafts)]() mutable { drafts.reset(); });
   }
 
   void transpose() { writer_->transpose(); }

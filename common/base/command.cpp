@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <cstring>
 
@@ -108,6 +109,29 @@ std::optional<std::uint64_t> Arguments::number(std::string_view name, std::uint6
   if (value && *value >= least && *value <= most) return value;
   throw UsageError("option " + in_quotes(name) + " takes a whole number from " +
                    std::to_string(least) + " to " + std::to_string(most) + ", not " +
+                   in_quotes(*text));
+}
+
+std::optional<std::uint64_t> Arguments::size(std::string_view name) const {
+  constexpr double kLeast = 1e6;
+  constexpr double kMost = 0x1p60;
+  const auto text = last(name);
+  if (!text) return std::nullopt;
+  double binary = 0;
+  const char* const end = text->data() + text->size();
+  const char* const rest = std::from_chars(text->data(), end, binary, std::chars_format::fixed).ptr;
+  const std::string unit = lower_case(std::string{rest, end});
+  double decimal = binary;
+  for (const std::string letter : {"k", "m", "g", "t"}) {
+    binary *= 1024;
+    decimal *= 1000;
+    const bool is_binary = unit == letter || unit == letter + "ib";
+    const double bytes = is_binary ? binary : decimal;
+    if ((is_binary || unit == letter + "b") && bytes >= kLeast)
+      return static_cast<std::uint64_t>(std::min(bytes, kMost));
+  }
+  throw UsageError("option " + in_quotes(name) +
+                   " takes a size of at least 1MB with its unit, such as 20MB, 512M or 4G, not " +
                    in_quotes(*text));
 }
 

@@ -47,9 +47,11 @@ struct Arguments {
   [[nodiscard]] bool has(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> last(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
-  // These two throw UsageError if the value is out of range, or not among the choices.
+  // These throw UsageError if the value is out of range, or not among the choices.
   [[nodiscard]] std::optional<std::uint64_t> number(std::string_view name, std::uint64_t least,
                                                     std::uint64_t most) const;
+  // Bytes, at least a million, with a unit: "512M" and "1.5GiB" are binary, "10MB" is decimal.
+  [[nodiscard]] std::optional<std::uint64_t> size(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> choice(std::string_view name,
                                                   std::span<const std::string_view> choices) const;
 };

@@ -115,8 +115,7 @@ Request request_of(const Arguments& arguments, unsigned default_jobs) {
   request.title = arguments.has("--name") ? arguments.last("--name") : arguments.last("--title");
   request.jobs = within_file_limit(arguments.number("--jobs", 1, kMostJobs).value_or(default_jobs));
   request.selects = selection_of(arguments);
-  if (const auto limit = arguments.last("--memory-limit"))
-    request.memory_limit = parse_memory_limit(*limit);
+  request.memory_limit = arguments.size("--memory-limit").value_or(request.memory_limit);
   if (arguments.has("--metric")) request.statistics = parse_statistics(arguments.all("--metric"));
   request.recovery.cache = hpcstruct::default_cache();
   for (const std::string& file : arguments.all("--structure")) {

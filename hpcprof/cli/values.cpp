@@ -1,8 +1,6 @@
 #include "hpcprof/cli/values.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -25,21 +23,6 @@ std::vector<std::string_view> items_of(std::span<const std::string> lists) {
 }
 
 }  // namespace
-
-std::uint64_t parse_memory_limit(std::string_view text) {
-  constexpr double kLeast = 1 << 20;
-  constexpr double kMost = 0x1p60;
-  double number = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed).ptr;
-  const std::string unit = lower_case(std::string{end, text.end()});
-  for (int power = 10; const std::string letter : {"k", "m", "g", "t"}) {
-    const double bytes = std::ldexp(number, power);
-    const bool is_unit = unit == letter || unit == letter + "b" || unit == letter + "ib";
-    if (is_unit && bytes >= kLeast) return static_cast<std::uint64_t>(std::min(bytes, kMost));
-    power += 10;
-  }
-  refuse("--memory-limit", "a size of at least 1M with its unit, such as 512M or 4G", text);
-}
 
 database::StatisticsChoice parse_statistics(std::span<const std::string> lists) {
   constexpr database::StatisticsChoice kOnlySum{false, false, false, false, false};

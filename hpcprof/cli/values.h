@@ -11,9 +11,6 @@
 
 namespace culprit::hpcprof {
 
-// Bytes, from "512M", "1.5G" or "2GiB".
-std::uint64_t parse_memory_limit(std::string_view text);
-
 // Each list is of words with commas. As in HPCToolkit, they add to the sum, and "none" starts over.
 database::StatisticsChoice parse_statistics(std::span<const std::string> lists);
 

@@ -52,7 +52,8 @@ constexpr Option kOptions[] = {
      "Probe or measure only kernels with one of NAME+... in their names."},
     {"--launches", "", "NUMBERS", "And only these launches of each, as in 1-3+7+10-."},
     {"--metrics-per-pass", "", "N", "Collect at most N metrics in one run of a kernel."},
-    {"--replay-memory", "", "MIB", "Replay a kernel only if a copy of its memory takes no more."},
+    {"--replay-memory", "", "SIZE",
+     "Replay a kernel only if a copy of its memory takes at most SIZE, such as 512M."},
     {"--unwinder", "", "NAME",
      "cached (the default), or libunwind for a second opinion. libunwind\n"
      "is slower, and can deadlock a program that loads libraries.",

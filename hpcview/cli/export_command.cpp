@@ -11,8 +11,8 @@ namespace {
 using exports::Format;
 
 // Small enough to send by mail. A browser cannot hold a text of much more than twice the most.
-constexpr std::uint64_t kUsualMegabytes = 10;
-constexpr std::uint64_t kMostMegabytes = 200;
+constexpr std::uint64_t kUsualPageBytes = 10'000'000;
+constexpr std::uint64_t kMostPageBytes = 200 << 20;
 
 constexpr Option kOptions[] = {
     {"--format", "", "FORMAT",
@@ -32,7 +32,7 @@ constexpr Option kOptions[] = {
      "The default is the main one for time."},
     {"--rank", "", "N", "Export only this rank."},
     {"--runtime-threads", "", "", "Keep the helper threads of runtimes such as MPI."},
-    {"--size", "", "MB", "The most megabytes that html may take; the default is 10."},
+    {"--size", "", "SIZE", "The most that html may take; the default is 10MB."},
 };
 
 constexpr Command kCommand{.name = "hpcview export",
@@ -57,14 +57,18 @@ int export_database(const Arguments& arguments) {
     throw UsageError(std::string{"give "} + lacking + "; see 'hpcview export --help'");
   }
   refuse_idle_options(arguments, *format);
-  const auto megabytes = arguments.number("--size", 1, kMostMegabytes).value_or(kUsualMegabytes);
+  const std::uint64_t page_bytes = arguments.size("--size").value_or(kUsualPageBytes);
+  if (page_bytes > kMostPageBytes) {
+    throw UsageError(
+        "option '--size' takes at most 200M; for more, serve the database with 'hpcview'");
+  }
   exports::write_export({.format = *format,
                          .database = database_of(arguments.operands.front()),
                          .output = output,
                          .metric = arguments.last("--metric"),
                          .rank = arguments.number("--rank", 0, UINT32_MAX),
                          .with_runtime_threads = arguments.has("--runtime-threads"),
-                         .page_bytes = megabytes * 1'000'000});
+                         .page_bytes = page_bytes});
   return 0;
 }
 

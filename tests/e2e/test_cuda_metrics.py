@@ -120,7 +120,7 @@ def test_an_unknown_native_name_is_refused_before_the_run(typed):
         ("host_pointer", [], {}, "plain host memory"),
         ("pinned_and_threads", [], {}, "pinned memory and other threads"),
         ("row", [], {"NO_ROOM_TO_SAVE": 1}, "for which there is no room"),
-        ("row", ["--replay-memory", 1], {}, "more than --replay-memory allows"),
+        ("row", ["--replay-memory=1M"], {}, "more than --replay-memory allows"),
     ],
 )
 def test_a_kernel_that_cannot_be_saved_runs_once_and_says_why(case, options, settings, reason):

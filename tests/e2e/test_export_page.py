@@ -93,7 +93,7 @@ def test_a_large_tree_is_pruned_by_cost_and_says_so(page):
     events = [operator("cpu_op", f"{n}_{'x' * 200}", n * n, n * n + n) for n in range(1, count + 1)]
     Path("trace.json").write_text(json.dumps({"traceEvents": events}))
     database = hpcprof("trace.json")
-    result = hpcview("export", "--format", "html", "--size", 1, "-o", "page.html", database.path)
+    result = hpcview("export", "--format", "html", "--size=1MB", "-o", "page.html", database.path)
     assert 800_000 < Path("page.html").stat().st_size <= 1_000_000
 
     page.open(Path("page.html").resolve().as_uri(), page="tree", view="flat")

@@ -62,7 +62,7 @@ def test_no_more_passes_are_run_than_are_needed(counters, per_pass, passes):
     [
         ("names no memory", [MARKED, "unnamed_memory"]),
         ("more than 16 ranges", [MARKED, "many_ranges"]),
-        ("65 MiB, more than --replay-memory allows", ["--replay-memory", 8, MARKED, "large"]),
+        ("65 MiB, more than --replay-memory allows", ["--replay-memory=8M", MARKED, "large"]),
         ("65 MiB, for which there is no room", [MARKED, "large", 2]),
     ],
 )

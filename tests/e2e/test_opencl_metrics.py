@@ -1,12 +1,13 @@
 """Kernel metrics and replay on PoCL."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
 from counting import require
-from harness import PROGRAMS, truths
-from measured_kernels import FORCED, THREE, assert_refused, measure, numbers_of
+from harness import BIN, PROGRAMS, hpcprof, run, truths
+from measured_kernels import FORCED, THREE, assert_refused, launches_in, measure, numbers_of
 from opencl import CPU_IDLE_CAUSE, GKER, GPU_IDLE_CAUSE, KERNELS, assert_whole, needs_pocl, pocl
 
 pytestmark = needs_pocl
@@ -63,7 +64,7 @@ def test_a_replay_undoes_and_hides_nothing_of_another_thread():
     ],
 )
 def test_a_kernel_that_cannot_be_saved_runs_once_and_says_why(case, reason):
-    database = on_pocl(*FORCED, "--replay-memory", 1, case=case)
+    database = on_pocl(*FORCED, "--replay-memory=1M", case=case)
     assert_refused(database, reason)
     assert database.output.count("once") == (case == "printing")
 
@@ -124,6 +125,18 @@ def test_replay_is_in_neither_profile_nor_blame():
     observed = database.total(GKER) + database.total(GPU_IDLE_CAUSE)
     assert observed <= database.facts["elapsed_seconds"] - 0.99 * launch.replay_ns / 1e9
     assert_whole(database)
+
+
+def test_the_saved_copies_are_given_back():
+    require("page-faults")
+    peak = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    peak += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"
+    launches, mebibytes = 60, 16
+    command = (BIN / "hpcrun", "-o", "m", *FORCED, "--kernels", "replayed")
+    command += (PROGRAMS / "replay_cost", "opencl", 1, mebibytes, 1, launches)
+    output = run(sys.executable, "-c", peak, *command, env=pocl()).stdout
+    assert [launch.passes for launch in launches_in(hpcprof("m"))] == [3] * launches
+    assert int(output.split()[-1]) < launches * mebibytes
 
 
 def test_past_a_thousand_launches_the_user_is_told():

@@ -1,8 +1,8 @@
 #include "common/database/write/context_file.h"
 
 #include <algorithm>
-#include <optional>
 #include <deque>
+#include <optional>
 
 #include "common/base/collective.h"
 #include "common/base/parallel.h"

@@ -17,7 +17,8 @@ struct Transposition {
 };
 
 // Every rank calls it, with the same layout and `message_bytes`. Slabs are dealt out in turn, and
-// in each round a rank gets the others' records for a few of its own. It writes a slab only after it has read its records for the whole turn, which SlabSpool relies on. The first rank gets the
+// in each round a rank gets the others' records for a few of its own. It writes a slab only after
+// it has read its records for the whole turn, which SlabSpool relies on. The first rank gets the
 // statistics of all columns.
 std::vector<ColumnStatistics> write_slabs(Team& team, const Transposition& work,
                                           const OpenFile& file);

@@ -100,7 +100,8 @@ char* SlabCutter::room_for(std::size_t slab, std::size_t values) {
 void SlabCutter::put_aside(std::size_t slab) {
   Pending& pending = pending_[slab];
   if (pending.used == 0) return;
-  pieces_[slab].push_back(spool_.add(slab, {pending.buffer.data(), std::exchange(pending.used, 0)}));
+  pieces_[slab].push_back(
+      spool_.add(slab, {pending.buffer.data(), std::exchange(pending.used, 0)}));
 }
 
 void SlabCutter::finish(PiecesBySlab& all) {

@@ -25,8 +25,8 @@ namespace culprit::database {
 using PiecesBySlab = std::vector<std::vector<Spool::Piece>>;
 
 // Where one rank's records wait. Beyond the memory, they go into cct.db itself if that can be read
-// back: those of each turn of slabs to the place of the one that this rank will write. That needs no
-// further disk, and no large file has to be deleted, which can take seconds.
+// back: those of each turn of slabs to the place of the one that this rank will write. That needs
+// no further disk, and no large file has to be deleted, which can take seconds.
 class SlabSpool {
  public:
   SlabSpool(const ContextLayout& layout, const Team& team, const OpenFile& context_file,

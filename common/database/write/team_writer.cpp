@@ -81,7 +81,8 @@ class TeamWriter::State {
     blocks_ = open(kProfileFile);
     if (setting_.with_traces) samples_ = open(kTraceFile);
     slabs_ = open(kContextFile);
-    spool_ = std::make_unique<SlabSpool>(layout_, team, *slabs_, setting_.folder, scale_.share_bytes);
+    spool_ =
+        std::make_unique<SlabSpool>(layout_, team, *slabs_, setting_.folder, scale_.share_bytes);
   }
 
   void add_values(unsigned number, std::uint32_t profile, std::span<const Value> values) {
@@ -110,7 +111,8 @@ class TeamWriter::State {
   void transpose() {
     const PiecesBySlab pieces = finish_workers();
     statistics_ = write_slabs(
-        team_, {layout_, scale_.profiles, spool_->spool(), pieces, setting_.jobs, scale_.share_bytes},
+        team_,
+        {layout_, scale_.profiles, spool_->spool(), pieces, setting_.jobs, scale_.share_bytes},
         *slabs_);
     slabs_->close();
     spool_.reset();

@@ -80,15 +80,6 @@ std::vector<CpuMetric> checked_metrics(std::string& names, std::uint64_t kinds) 
   return metrics;
 }
 
-std::uint64_t positive(const Arguments& arguments, const std::string& option,
-                       std::string_view unit) {
-  const auto text = arguments.last(option);
-  const std::uint64_t number = text ? parse_unsigned(*text).value_or(0) : 0;
-  if (!text || (number > 0 && number <= UINT32_MAX)) return number;
-  throw UsageError(option + " takes a number of " + std::string{unit} + " from 1, not '" +
-                   printable(*text) + "'");
-}
-
 }  // namespace
 
 void parse_metrics_suffix(std::string_view rest, Backend backend, GpuOptions& options) {
@@ -100,8 +91,8 @@ void choose_metrics(const Arguments& arguments, Choice& choice) {
   GpuOptions& options = choice.gpu_options;
   for (const std::string& patterns : arguments.all("--kernels")) choose_kernels(patterns, options);
   for (const std::string& ranges : arguments.all("--launches")) choose_launches(ranges, options);
-  const std::uint64_t per_pass = positive(arguments, "--metrics-per-pass", "metrics");
-  const std::uint64_t mebibytes = positive(arguments, "--replay-memory", "MiB");
+  const std::uint64_t per_pass = arguments.number("--metrics-per-pass", 1, UINT32_MAX).value_or(0);
+  const std::uint64_t replay_bytes = arguments.size("--replay-memory").value_or(0);
   std::vector<std::string> lists = arguments.all("--metrics");
   const char* variable = std::getenv(kMetricsVariable);
   if (lists.empty() && !options.contains(kMetricsOption) && variable != nullptr &&
@@ -111,14 +102,14 @@ void choose_metrics(const Arguments& arguments, Choice& choice) {
   for (const std::string& list : lists)
     add_metrics(list, choice.backends | bit_of(KernelKind::OpenMp), options);
   if (!options.contains(kMetricsOption)) {
-    if (per_pass + mebibytes == 0) return;
+    if (per_pass + replay_bytes == 0) return;
     throw UsageError(std::string{per_pass != 0 ? "--metrics-per-pass" : "--replay-memory"} +
                      " needs metrics; add some, as in --metrics time+flops");
   }
   plan_cpu_passes(checked_metrics(options[kMetricsOption], kinds_in(options)), per_pass,
                   fit_together, options);
   if (per_pass != 0) options[kPerPassOption] = std::to_string(per_pass);
-  if (mebibytes != 0) options[kReplayMemoryOption] = std::to_string(mebibytes << 20);
+  if (replay_bytes != 0) options[kReplayMemoryOption] = std::to_string(replay_bytes);
   options[kProcessorOption] = processor_model();
   choice.backends |= bit_of(record::kHostBackend);
 }

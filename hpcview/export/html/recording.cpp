@@ -184,8 +184,8 @@ std::string pruning_of(const Recording& recording) {
   if (request.rank) text += " is of rank " + std::to_string(*request.rank) + " alone, and";
   text += " has no filters or formulas. ";
   if (recording.omissions.empty()) return text + "It holds every row.";
-  text +=
-      "It is kept within " + with_commas(request.page_bytes / 1'000'000) + " MB, and leaves out ";
+  text += "It is kept within " + with_commas((request.page_bytes + 999'999) / 1'000'000) +
+          " MB, and leaves out ";
   for (const std::string& omission : recording.omissions) {
     text += omission + (&omission == &recording.omissions.back() ? "." : "; ");
   }

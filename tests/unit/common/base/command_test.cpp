@@ -51,3 +51,17 @@ TEST_CASE("the help lines its options up") {
              Contains("Usage: tool FILE\n") && Contains("  -o, --output DIR  Where.\n"
                                                         "                    Second line.\n"));
 }
+
+TEST_CASE("a size has a unit, which is decimal only with a plain B") {
+  const auto size = [](const char* text) { return parse({"-o", text}).size("--output"); };
+  CHECK(size("512M") == 512U << 20);
+  CHECK(size("1.5g") == 3U << 29);
+  CHECK(size("2GiB") == 2U << 30);
+  CHECK(size("1024K") == 1U << 20);
+  CHECK(size("1MB") == 1'000'000U);
+  CHECK(size("99999999999999999999T") == std::uint64_t{1} << 60);
+  CHECK_FALSE(parse({}).size("--output"));
+  for (const char* text : {"512", "G", "999kB", "-1G", "nanG", "1e3M", "1 G", "1GG"}) {
+    CHECK_THROWS_WITH(size(text), Contains("'--output' takes a size"));
+  }
+}

@@ -8,17 +8,6 @@ using namespace culprit::hpcprof;
 using culprit::UsageError;
 using Lists = std::vector<std::string>;
 
-TEST_CASE("a memory limit has a unit") {
-  CHECK(parse_memory_limit("512M") == 512U << 20);
-  CHECK(parse_memory_limit("1.5g") == 3U << 29);
-  CHECK(parse_memory_limit("2GiB") == 2U << 30);
-  CHECK(parse_memory_limit("1024KB") == 1U << 20);
-  CHECK(parse_memory_limit("99999999999999999999T") == std::uint64_t{1} << 60);
-  for (const char* text : {"", "512", "G", "1K", "-1G", "nanG", "1e3M", "1 G", "1GG"}) {
-    CHECK_THROWS_AS(parse_memory_limit(text), UsageError);
-  }
-}
-
 TEST_CASE("ranks are chosen by numbers, ranges and steps") {
   const RankChoice choice{Lists{"1-2,5", "10-20:4", "28-"}};
   std::vector<std::uint32_t> chosen;
