@@ -29,18 +29,14 @@ constexpr std::uint32_t kSchedulers = 4;
 database::Stalls read_stalls(const database::Database& database, std::vector<Caveat>& caveats) {
   const std::filesystem::path path = database.folder() / database::kStallsFile;
   if (std::error_code means_no; !exists(path, means_no)) return {};
-  try {
-    database::Stalls stalls = database::decode_stalls(read_file(path), database.meta_checksum());
-    for (database::Stalls::File& file : stalls.files) {
-      if (file.in_metadata >= database.metadata().files.size()) file.in_metadata = kNone;
-    }
-    return stalls;
-  } catch (const FormatError& error) {
-    caveats.push_back({"damaged", "Cannot use " + database::side_file_fault(path, error) + "."});
-  } catch (const InputError& error) {
-    caveats.push_back({"damaged", "The stalls are left out: " + std::string{error.what()} + "."});
+  database::Stalls stalls;
+  const std::string fault = database::try_side_file(
+      path, [&] { stalls = database::decode_stalls(read_file(path), database.meta_checksum()); });
+  if (!fault.empty()) caveats.push_back({"damaged", "The stalls are left out: " + fault + "."});
+  for (database::Stalls::File& file : stalls.files) {
+    if (file.in_metadata >= database.metadata().files.size()) file.in_metadata = kNone;
   }
-  return {};
+  return stalls;
 }
 
 double most_lost_of(const database::Stalls& stalls) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "hpcview/advice/advice.h"
 #include "hpcview/api/request.h"
@@ -17,9 +16,12 @@ class AdviceRoutes {
   explicit AdviceRoutes(const database::Database& database) : database_{database} {}
 
   // As JSON text: a large kernel's code would take long to build as values.
-  [[nodiscard]] std::string answer(std::string_view route, const Field& request) const;
+  [[nodiscard]] std::string advice() const;
+  [[nodiscard]] std::string code(const Field& request) const;
 
  private:
+  [[nodiscard]] const advice::Advice& worked_out() const;
+
   const database::Database& database_;
   query::Lazy<advice::Advice> advice_;
 };

@@ -16,41 +16,6 @@ namespace {
 // A smaller tree is quicker to work on than to notice.
 constexpr std::uint32_t kLargeTree = 50'000;
 
-constexpr std::pair<std::string_view, Json (*)(query::Scene&, const Field&)> kSceneRoutes[] = {
-    {"rows", rows_route},      {"path", path_route},     {"search", search_route},
-    {"flame", flame_route},    {"source", source_route}, {"spread", spread_route},
-    {"listing", listing_route}};
-
-// Each route with the fields of its request. A misspelt one would give other numbers.
-constexpr std::pair<std::string_view, std::string_view> kFields[] = {
-    {"session", ""},
-    {"profiles", ""},
-    {"overview", "lens metric"},
-    {"hot_spots", "lens metric"},
-    {"rows", "lens view columns sort parents limit offset include"},
-    {"path", "lens view columns sort target"},
-    {"search", "lens view columns sort text limit"},
-    {"flame", "lens metric least_share with_loops"},
-    {"source", "lens file metric within"},
-    {"listing", "lens view row metric whole_functions"},
-    {"spread", "lens view row column"},
-    {"timeline", "profiles interval pixels depth by_depth hide_functions hide_libraries"},
-    {"instant", "profile time reach stack_only hide_functions hide_libraries"},
-    {"probes", ""},
-    {"kernels", ""},
-    {"advice", ""},
-    {"advice_code", "kernel"}};
-
-std::vector<std::string_view> fields_of(std::string_view route) {
-  std::vector<std::string_view> names;
-  for (const auto& [name, fields] : kFields) {
-    if (name == route) return fields.empty() ? std::vector<std::string_view>{} : split(fields, " ");
-    names.push_back(name);
-  }
-  throw UsageError("there is no route '" + std::string{route.substr(0, 40)} + "'" +
-                   suggestion(route, names, "there are " + joined(names, ", ")));
-}
-
 // glibc otherwise learns to keep blocks of up to 32 MB, in each thread's arena, so that what the
 // cache drops would stay with the process.
 void return_large_blocks_when_freed() {
@@ -58,6 +23,11 @@ void return_large_blocks_when_freed() {
   mallopt(M_MMAP_THRESHOLD, 2 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
 #endif
+}
+
+// Source text can be in any encoding.
+std::string text_of(const Json& answer) {
+  return answer.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 struct Compared {
@@ -82,9 +52,17 @@ struct Service::State {
     });
   }
 
-  Json answer(std::string_view route, const Json& json);
+  struct Route {
+    std::string_view name;
+    std::string_view fields;  // of its request; a misspelt one would give other numbers
+    std::string (*answer)(State& state, const Json& request);
+  };
+
+  static const Route& route_named(std::string_view name);
+  template <Json (*kRoute)(query::Scene&, const Field&)>
+  static std::string in_scene(State& state, const Json& json);
   query::Scene scene_of(const Field& field);
-  void warm_up();
+  State& warmed_up();
 
   const database::Database database;
   const std::optional<database::Database> before;
@@ -109,27 +87,58 @@ query::Scene Service::State::scene_of(const Field& field) {
   return {compared->dataset, std::move(lens)};
 }
 
-void Service::State::warm_up() {
-  if (dataset.tree.size() < kLargeTree) return;
+Service::State& Service::State::warmed_up() {
+  if (dataset.tree.size() < kLargeTree) return *this;
   warming.get(
       [this] { return std::async(std::launch::async, [this] { query::warm_up(dataset); }); });
+  return *this;
 }
 
-Json Service::State::answer(std::string_view route, const Json& json) {
+template <Json (*kRoute)(query::Scene&, const Field&)>
+std::string Service::State::in_scene(State& state, const Json& json) {
   const Field request{json};
-  if (route == "session") return session_route(dataset, before ? &compared->comparison : nullptr);
-  if (route == "profiles") return profiles_route(dataset);
-  if (route == "overview") return overview_route(dataset, request);
-  if (route == "kernels") return kernels_route(database);
-  if (route == "probes") return probes_route(database);
-  warm_up();
-  for (const auto& [name, answer] : kSceneRoutes) {
-    if (name != route) continue;
-    query::Scene scene = scene_of(request["lens"]);
-    return answer(scene, request);
+  query::Scene scene = state.warmed_up().scene_of(request["lens"]);
+  return text_of(kRoute(scene, request));
+}
+
+const Service::State::Route& Service::State::route_named(std::string_view name) {
+  static constexpr Route kRoutes[] = {
+      {"session", "",
+       [](State& it, const Json&) {
+         return text_of(session_route(it.dataset, it.before ? &it.compared->comparison : nullptr));
+       }},
+      {"profiles", "", [](State& it, const Json&) { return text_of(profiles_route(it.dataset)); }},
+      {"overview", "lens metric",
+       [](State& it, const Json& json) {
+         return text_of(overview_route(it.dataset, Field{json}));
+       }},
+      {"hot_spots", "lens metric",
+       [](State& it, const Json& json) {
+         return text_of(hot_spots_route(it.warmed_up().dataset, Field{json}));
+       }},
+      {"rows", "lens view columns sort parents limit offset include", in_scene<rows_route>},
+      {"path", "lens view columns sort target", in_scene<path_route>},
+      {"search", "lens view columns sort text limit", in_scene<search_route>},
+      {"flame", "lens metric least_share with_loops", in_scene<flame_route>},
+      {"source", "lens file metric within", in_scene<source_route>},
+      {"listing", "lens view row metric whole_functions", in_scene<listing_route>},
+      {"spread", "lens view row column", in_scene<spread_route>},
+      {"timeline", "profiles interval pixels depth by_depth hide_functions hide_libraries",
+       [](State& it, const Json& json) { return text_of(it.warmed_up().timeline.timeline(json)); }},
+      {"instant", "profile time reach stack_only hide_functions hide_libraries",
+       [](State& it, const Json& json) { return text_of(it.warmed_up().timeline.instant(json)); }},
+      {"probes", "", [](State& it, const Json&) { return text_of(probes_route(it.database)); }},
+      {"kernels", "", [](State& it, const Json&) { return text_of(kernels_route(it.database)); }},
+      {"advice", "", [](State& it, const Json&) { return it.advice.advice(); }},
+      {"advice_code", "kernel",
+       [](State& it, const Json& json) { return it.advice.code(Field{json}); }}};
+  std::vector<std::string_view> names;
+  for (const Route& route : kRoutes) {
+    if (route.name == name) return route;
+    names.push_back(route.name);
   }
-  if (route == "hot_spots") return hot_spots_route(dataset, request);
-  return route == "timeline" ? timeline.timeline(json) : timeline.instant(json);
+  throw UsageError("there is no route '" + std::string{name.substr(0, 40)} + "'" +
+                   suggestion(name, names, "there are " + joined(names, ", ")));
 }
 
 Service::Service(const std::filesystem::path& database,
@@ -144,12 +153,10 @@ Service::Service(database::Database database)
 Service::~Service() = default;
 
 std::string Service::answer(std::string_view route, std::string_view request) {
-  const std::vector<std::string_view> fields = fields_of(route);
+  const auto& [name, fields, answer] = State::route_named(route);
   const Json json = parse_request(request);
-  Field{json}.allow_only(fields);
-  if (route.starts_with("advice")) return state_->advice.answer(route, Field{json});
-  // Source text can be in any encoding.
-  return state_->answer(route, json).dump(-1, ' ', false, Json::error_handler_t::replace);
+  Field{json}.allow_only(fields.empty() ? std::vector<std::string_view>{} : split(fields, " "));
+  return answer(*state_, json);
 }
 
 }  // namespace culprit::api

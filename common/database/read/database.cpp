@@ -68,6 +68,12 @@ std::shared_future<std::uint32_t> checksum_of(std::string_view bytes) {
   });
 }
 
+std::string side_file_fault(const fs::path& path, const FormatError& fault) {
+  const bool is_newer = dynamic_cast<const NewerFormat*>(&fault) != nullptr;
+  return "cannot use " + path.string() + ": " + fault.what() +
+         (is_newer ? "" : "; run hpcprof again");
+}
+
 }  // namespace
 
 Database::Database(const fs::path& folder) : Database{folder, map_files(folder)} {}
@@ -84,13 +90,19 @@ Database::Database(fs::path folder, DatabaseBytes bytes)
   }
 }
 
-std::string side_file_fault(const fs::path& path, const FormatError& fault) {
-  const bool is_newer = dynamic_cast<const NewerFormat*>(&fault) != nullptr;
-  return path.string() + ": " + fault.what() + (is_newer ? "" : "; run hpcprof again");
+void refuse_side_file(const fs::path& path, const FormatError& fault) {
+  throw FormatError(side_file_fault(path, fault));
 }
 
-void refuse_side_file(const fs::path& path, const FormatError& fault) {
-  throw FormatError("cannot use " + side_file_fault(path, fault));
+std::string try_side_file(const fs::path& path, const std::function<void()>& read) {
+  try {
+    read();
+    return {};
+  } catch (const FormatError& error) {
+    return side_file_fault(path, error);
+  } catch (const InputError& error) {
+    return error.what();
+  }
 }
 
 std::optional<RunFacts> Database::read_run_facts() const {

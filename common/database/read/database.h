@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -57,7 +58,9 @@ class Database {
 };
 
 // Names the file under culprit/ that `fault` is about, and the next step.
-std::string side_file_fault(const std::filesystem::path& path, const FormatError& fault);
 [[noreturn]] void refuse_side_file(const std::filesystem::path& path, const FormatError& fault);
+
+// For a file that one can do without: returns such a message if `read` fails, and else nothing.
+std::string try_side_file(const std::filesystem::path& path, const std::function<void()>& read);
 
 }  // namespace culprit::database

@@ -76,14 +76,10 @@ template <typename File>
 File open_waits(const std::filesystem::path& path) {
   File waits;
   if (std::error_code ignored; !exists(path, ignored)) return waits;
-  try {
+  waits.fault = database::try_side_file(path, [&] {
     waits.file = std::make_unique<MappedFile>(path);
     waits.index.emplace(waits.file->bytes());
-  } catch (const FormatError& error) {
-    waits.fault = "cannot use " + database::side_file_fault(path, error);
-  } catch (const InputError& error) {
-    waits.fault = error.what();
-  }
+  });
   return waits;
 }
 

@@ -96,16 +96,12 @@ class Scan {
 
 void read_file_of_waits(const GpuRun& run, std::size_t longest_count, Waits& waits) {
   const std::filesystem::path path = run.database().folder() / database::kWaitsFile;
-  try {
+  waits.fault = database::try_side_file(path, [&] {
     const MappedFile file{path};
     Scan scan{run, longest_count};
     database::for_each_wait(file.bytes(), [&](const database::Wait& wait) { scan.add(wait); });
     scan.hand_over(waits);
-  } catch (const FormatError& error) {
-    waits.fault = "cannot use " + database::side_file_fault(path, error);
-  } catch (const InputError& error) {
-    waits.fault = error.what();
-  }
+  });
 }
 
 void read_facts(const GpuRun& run, Waits& waits) {
