@@ -30,6 +30,11 @@ std::string_view Spool::in_memory(const Piece& piece) const {
   return memory_[piece.position];
 }
 
+const OpenFile& Spool::file_of(const Piece& piece) const {
+  const std::lock_guard hold{lock_};
+  return piece.place == Place::Lent ? *lender_ : *file_;
+}
+
 void Spool::copy(const Piece& piece, char* room) const {
   if (piece.place == Place::Memory) {
     in_memory(piece).copy(room, piece.size);

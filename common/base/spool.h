@@ -42,9 +42,7 @@ class Spool {
 
  private:
   [[nodiscard]] std::string_view in_memory(const Piece& piece) const;
-  [[nodiscard]] const OpenFile& file_of(const Piece& piece) const {
-    return piece.place == Place::Lent ? *lender_ : *file_;
-  }
+  [[nodiscard]] const OpenFile& file_of(const Piece& piece) const;
 
   std::string folder_;
   const OpenFile* lender_;
