@@ -37,8 +37,8 @@ bool is_on_this_host(const std::string& path) {
 // time. Mapping them first takes no such lock, and so lets writers overlap. Failure does no harm.
 void prepare_cache(int descriptor, std::uint64_t position, std::size_t size) {
   constexpr int kPopulateRead = 22;  // for madvise, since Linux 5.14
-  constexpr std::size_t kLeastBytes = 64
-                                      << 10;  // for less, the three calls cost more than they save
+  // For less, the three calls cost more than they save.
+  constexpr std::size_t kLeastBytes = 64 << 10;
   if (size < kLeastBytes) return;
   const std::size_t before = position % sysconf(_SC_PAGESIZE);
   void* const pages = mmap(nullptr, before + size, PROT_READ, MAP_SHARED, descriptor,

@@ -61,7 +61,9 @@ TEST_CASE("a size has a unit, which is decimal only with a plain B") {
   CHECK(size("1MB") == 1'000'000U);
   CHECK(size("99999999999999999999T") == std::uint64_t{1} << 60);
   CHECK_FALSE(parse({}).size("--output"));
-  for (const char* text : {"512", "G", "999kB", "-1G", "nanG", "1e3M", "1 G", "1GG"}) {
+  for (const char* text : {"512", "G", "1K", "999kB", "-1G", "nanG", "1e3M", "1 G", "1GG"}) {
     CHECK_THROWS_WITH(size(text), Contains("'--output' takes a size"));
   }
+  CHECK_THROWS_AS(size(""), UsageError);
+  CHECK(size("1024KB") == 1'024'000U);
 }
