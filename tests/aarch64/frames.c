@@ -58,9 +58,18 @@ void ordinary(void) {
 }
 
 /* The first call goes through the loader's lazy binder. */
-void through_stubs(void) {
+KEPT void calls_library(long depth) {
   const char* volatile text = "3";
-  for (int i = 0; i < 2; ++i) sink = strtol(text, NULL, 10);
+  if (depth > 0) calls_library(depth - 1);
+  for (int i = 0; i < 2 && depth == 0; ++i) sink = strtol(text, NULL, 10);
+  use(0);
+}
+
+/* A signature has 7 bits and a random key, so one in 128 is zero and cannot be seen. Each function
+   that is stepped through therefore signs at least seven return addresses. */
+void through_stubs(void) {
+  calls_library(2 * sink);
+  use(0);
 }
 
 static void on_signal(int signal) {
