@@ -7,7 +7,7 @@
 
 #include "hpcrun/agent/process.h"
 #include "hpcrun/agent/wrapper.h"
-#include "hpcrun/gpu/lifetime.h"
+#include "hpcrun/gpu/recording.h"
 #include "hpcrun/protocol/environment.h"
 
 namespace culprit::agent {

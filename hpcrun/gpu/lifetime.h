@@ -8,8 +8,8 @@
 
 namespace culprit::gpu {
 
-// `options` are as in core::ProcessDescription.
-const Recorder* start_recorder(Backend backend, const std::string_view& options);
+// Why some of it is not: kept in the log, and said once in the run.
+void report_problem(const char* text);
 
 // A GPU's runtime does not survive a fork, and what a child might flush would be its parent's.
 void stop_in_child_of_fork();

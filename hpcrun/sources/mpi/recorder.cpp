@@ -10,6 +10,7 @@
 #include "hpcrun/core/message.h"
 #include "hpcrun/core/pause.h"
 #include "hpcrun/sources/mpi/call_path.h"
+#include "hpcrun/sources/timer/real_time.h"
 #include "hpcrun/sources/timer/timers.h"
 
 namespace culprit::mpi {

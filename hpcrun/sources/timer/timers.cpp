@@ -11,6 +11,7 @@
 #include "hpcrun/sources/timer/cpu_time.h"
 #include "hpcrun/sources/timer/off_processor.h"
 #include "hpcrun/sources/timer/posix_timer.h"
+#include "hpcrun/sources/timer/real_time.h"
 
 namespace culprit::timer {
 namespace {
@@ -28,63 +29,13 @@ thread_local int heartbeat = -1;
 std::span<const protocol::Event> events;
 EventSet timers = 0;  // the user's
 EventSet user_clocks = 0;
-std::uint64_t blame_period_us = 0;
-std::uint64_t processors = 1;
 bool has_real_time = false;
-std::atomic<std::uint64_t> real_time_clocks = 0;
-std::atomic<std::uint64_t> blame_clocks = 0;
 std::atomic<bool> failure_reported = false;
-
-bool is_real_time(std::uint32_t event) {
-  return event == kBlameClock || events[event].kind == protocol::EventKind::RealTime;
-}
-
-// Of a wall clock.
-std::uint64_t period_us(std::uint32_t event) {
-  return event == kBlameClock ? blame_period_us : events[event].period;
-}
-
-std::atomic<std::uint64_t>& clocks_like(std::uint32_t event) {
-  return event == kBlameClock ? blame_clocks : real_time_clocks;
-}
-
-// A perf clock is a timer too, but only CPUTIME and REALTIME have their weights in microseconds.
-bool can_serve_blame(const protocol::Event& event) {
-  return event.is_timer() && (event.flags & record::kEventIsNanoseconds) == 0;
-}
-
-std::uint64_t period_ns(std::uint32_t event) { return period_us(event) * 1000; }
 
 bool serves_blame(std::uint32_t event, const ThreadLife& life) {
   return needs_instants() &&
          (is_real_time(event) || (can_serve_blame(events[event]) && !has_real_time &&
                                   life.sources[kBlameClock].handle < 0));
-}
-
-std::uint64_t count_processors() {
-  std::uint64_t allowed[64] = {};
-  system_call(SYS_sched_getaffinity, 0, sizeof allowed, allowed);
-  std::uint64_t count = 0;
-  for (std::uint64_t word : allowed) {
-    for (; word != 0; word &= word - 1) ++count;
-  }
-  return std::max<std::uint64_t>(count, 1);
-}
-
-std::uint64_t stride_for(std::uint32_t event) {
-  // Waking a thread costs up to 30 microseconds, so this takes about a tenth of a processor. A few
-  // threads always get the rate that was asked for.
-  constexpr std::uint64_t kLeastSpacingUs = 250;
-  constexpr std::uint64_t kFewThreads = 4;
-  const std::uint64_t affordable =
-      processors * std::max(kFewThreads, period_us(event) / kLeastSpacingUs);
-  return std::max<std::uint64_t>(1, (clocks_like(event) + affordable - 1) / affordable);
-}
-
-void arm_real_time(std::uint32_t event, SourceState& source) {
-  source.stride = stride_for(event);
-  const std::uint64_t first_ns = source.accounted_ns + (source.stride - 1) * period_ns(event);
-  arm(source.handle, TIMER_ABSTIME, first_ns, source.stride * period_ns(event));
 }
 
 bool create(std::uint32_t event, ThreadLife& life) {
@@ -101,30 +52,10 @@ bool create(std::uint32_t event, ThreadLife& life) {
   return false;
 }
 
-void start_real_time(std::uint32_t event, ThreadLife& life, std::uint64_t from_ns) {
-  SourceState& source = life.sources[event];
-  ++clocks_like(event);
-  source.accounted_ns = from_ns + random_part_of(period_ns(event), life.tid);
-  arm_real_time(event, source);
-}
-
-// Adds to the source's unplaced weight. Says in the sample how many periods that now makes, and
-// what blame needs.
+// Says in the sample how many periods are due, and what blame needs.
 void account_real_time(ThreadState& thread, Sample& sample, const ucontext_t* context) {
-  const std::uint32_t event = sample.event;
-  SourceState& source = thread.life.sources[event];
-  // `accounted_ns` is the next expiry.
-  Expiries due{sample.time_ns, sample.time_ns};
-  if (sample.time_ns >= source.accounted_ns) {
-    const std::uint64_t periods = (sample.time_ns - source.accounted_ns) / period_ns(event) + 1;
-    due.last_ns = source.accounted_ns + (periods - 1) * period_ns(event);
-    due.first_ns =
-        std::min(source.accounted_ns + (source.stride - 1) * period_ns(event), due.last_ns);
-    source.accounted_ns += periods * period_ns(event);
-    source.unplaced_weight += periods * period_us(event);
-  }
-  sample.periods = source.unplaced_weight / period_us(event);
-  if (sample.periods == 0 || !serves_blame(event, thread.life)) return;
+  const Expiries due = count_real_time(thread.life.sources[sample.event], sample);
+  if (sample.periods == 0 || !serves_blame(sample.event, thread.life)) return;
   judge_instant(thread, due, context, sample);
   if (!thread.life.calls_gpu) return;
   std::uint64_t none = 0;
@@ -147,7 +78,7 @@ void take_sample(ThreadState& thread, std::uint32_t event, const ucontext_t* con
   if (!recording) return source.lose(record::Loss::Busy);
   if (is_real_time(event)) {
     account_real_time(thread, sample, context);
-    if (source.stride != stride_for(event)) arm_real_time(event, source);
+    adjust_stride(event, source);
   } else if (serves_blame(event, thread.life)) {
     judge_cpu_instant(thread, source.unplaced_weight, sample);
   }
@@ -171,23 +102,6 @@ void sample_if_held(ThreadState& thread) {
   });
 }
 
-// CLOCK_REALTIME less CLOCK_MONOTONIC. A reading that was interrupted comes out too large.
-std::uint64_t unix_offset_ns() {
-  std::uint64_t least = UINT64_MAX;
-  for (int i = 0; i < 4; ++i) {
-    const std::uint64_t before_ns = monotonic_ns();
-    least = std::min(least, clock_ns(CLOCK_REALTIME) - before_ns);
-  }
-  return least;
-}
-
-// The one that serves blame.
-std::uint32_t wall_clock() {
-  const auto chosen =
-      std::ranges::find(events, protocol::EventKind::RealTime, &protocol::Event::kind);
-  return chosen != events.end() ? static_cast<std::uint32_t>(chosen - events.begin()) : kBlameClock;
-}
-
 std::uint32_t number_in(const siginfo_t& info) {
   return static_cast<std::uint32_t>(info.si_value.sival_int) - kSignature;
 }
@@ -198,11 +112,8 @@ void configure(std::span<const protocol::Event> chosen, std::uint64_t tick_ns) {
   events = chosen;
   timers = sources::events_where(events, [](const auto& event) { return event.is_timer(); });
   user_clocks = sources::events_where(events, has_user_clock);
-  const auto first = std::ranges::find_if(events, can_serve_blame);
-  blame_period_us = first != events.end() ? first->period : protocol::kDefaultPeriodUs;
-  processors = count_processors();
-  real_time_clocks = blame_clocks = 0;
   keeps_instants = false;
+  configure_real_time(events);
   for_each_event(timers, [](std::uint32_t event) { has_real_time |= is_real_time(event); });
   configure_cpu_time(events, tick_ns);
   find_interruptions(events);
@@ -235,24 +146,10 @@ void follow_in_step(ThreadState& thread) {
   const SignalsBlocked blocked;
   follow_by_wall_clock(thread);
   const FlagLock recording{thread.recording, FlagLock::kWait};
-  const std::uint64_t offset_ns = unix_offset_ns();
   for_each_event(timers | set_of(kBlameClock), [&](std::uint32_t event) {
     SourceState& source = thread.life.sources[event];
-    if (!is_real_time(event) || source.handle < 0) return;
-    // To the nearest whole period, so that on average no time is gained or lost.
-    source.accounted_ns += period_ns(event) / 2;
-    source.accounted_ns -= (source.accounted_ns + offset_ns) % period_ns(event);
-    arm_real_time(event, source);
+    if (is_real_time(event) && source.handle >= 0) put_in_step(event, source);
   });
-}
-
-std::uint64_t wall_clock_period_us() { return period_us(wall_clock()); }
-
-std::uint64_t wall_clock_tick_after(const ThreadState& thread, std::uint64_t time_ns) {
-  const std::uint32_t event = wall_clock();
-  const std::uint64_t next_ns =
-      __atomic_load_n(&thread.life.sources[event].accounted_ns, __ATOMIC_RELAXED);
-  return next_ns <= time_ns ? time_ns : time_ns + 1 + (next_ns - time_ns - 1) % period_ns(event);
 }
 
 void keep_instants() {
@@ -270,7 +167,7 @@ void stop(ThreadState& thread) {
   for_each_event(timers | set_of(kBlameClock), [&](std::uint32_t event) {
     if (!delete_timer(thread.life.sources[event].handle)) return;
     if (is_real_time(event)) {
-      --clocks_like(event);
+      stop_real_time(event);
     } else {
       stop_cpu_time(event, thread.life);
     }

@@ -5,10 +5,7 @@
 // a thread may be off the processor or have our signal held back.
 //
 // Each timer starts at a random point of its period, so that a thread shorter than a period is
-// sampled with just the right chance. A timer on CPU time needs more; see cpu_time.h.
-//
-// REALTIME wakes blocked threads too. With far more threads than processors, that would leave the
-// program no time, so all timers then fire only at every nth period.
+// sampled with just the right chance. Each kind needs more; see cpu_time.h and real_time.h.
 //
 // Once a GPU or MPI is in use, blame needs each thread's samples with their times: those of
 // REALTIME if it was chosen, otherwise of CPUTIME. A thread that calls either can also keep others
@@ -46,9 +43,6 @@ inline void follow_by_wall_clock(core::ThreadState& thread) {
 // Likewise: it calls MPI. Its wall clocks fire at whole periods of CLOCK_REALTIME from now on, as
 // those of all other ranks do, so that each tick shows the whole job at one instant.
 void follow_in_step(core::ThreadState& thread);
-std::uint64_t wall_clock_period_us();
-// When the first such tick after a past time fell due. For any thread.
-std::uint64_t wall_clock_tick_after(const core::ThreadState& thread, std::uint64_t time_ns);
 
 // Outside the handler: from now on, samples are kept with their times as if a GPU were in use.
 void keep_instants();
