@@ -64,9 +64,12 @@ void set_run_folder(const char* folder) {
   run_folder = folder;
 }
 
+bool is_first_to_say(std::string_view subject) {
+  return run_folder == nullptr || leave_mark(record::checksum(subject)) != -EEXIST;
+}
+
 void say_once_in_run(std::string_view subject, std::initializer_list<std::string_view> parts) {
-  if (!may_speak()) return;
-  if (run_folder == nullptr || leave_mark(record::checksum(subject)) != -EEXIST) say(parts);
+  if (may_speak() && is_first_to_say(subject)) say(parts);
 }
 
 std::string_view error_text(long result) {

@@ -8,6 +8,7 @@
 
 #include "common/base/command.h"
 #include "common/base/messages.h"
+#include "hpcrun/core/message.h"
 #include "hpcrun/core/modules/executable.h"
 #include "hpcrun/launcher/call_events.h"
 #include "hpcrun/launcher/event_option.h"
@@ -127,17 +128,11 @@ int become(const std::string& program, const std::vector<std::string>& command) 
   return error == ENOENT ? 127 : 126;
 }
 
-void warn_unmeasured(const std::string& program, std::string_view why, const Run& run) {
+void warn_unmeasured(const std::string& program, std::string_view why) {
   // Standard error may be a file at its limit, and the signal for that must not end the job.
   const auto before = std::signal(SIGXFSZ, SIG_IGN);
-  if (run.placement.rank == 0) warn(program + " runs unmeasured: " + std::string{why});
+  warn(program + " runs unmeasured: " + std::string{why});
   std::signal(SIGXFSZ, before);
-}
-
-int run_unmeasured(const std::string& program, std::string_view why, const Run& run,
-                   const Arguments& arguments) {
-  warn_unmeasured(program, why, run);
-  return become(program, arguments.operands);
 }
 
 int measure(const Arguments& arguments) {
@@ -160,15 +155,18 @@ int measure(const Arguments& arguments) {
   try {
     folder = claim_folder(arguments.last("--output"), program, run);
   } catch (const NoRoom& problem) {
-    return run_unmeasured(program, problem.what(), run, arguments);
+    if (run.placement.rank == 0) warn_unmeasured(program, problem.what());
+    return become(program, arguments.operands);
   }
 
-  // A static program gets the variables all the same, as its children can be measured.
   const core::Obstacle obstacle = core::obstacle_to_measuring(AT_FDCWD, program.c_str());
-  if (obstacle == core::Obstacle::Static) {
-    warn_unmeasured(program, core::text_of(obstacle), run);
-  } else if (obstacle != core::Obstacle::None) {
-    return run_unmeasured(program, core::text_of(obstacle), run, arguments);
+  if (obstacle != core::Obstacle::None) {
+    // The ranks may run different programs, so this cannot be left to the first.
+    core::set_run_folder(folder.c_str());
+    if (run.placement.launcher == nullptr || core::is_first_to_say(program))
+      warn_unmeasured(program, core::text_of(obstacle));
+    // A static program gets the variables all the same, as its children can be measured.
+    if (obstacle != core::Obstacle::Static) return become(program, arguments.operands);
   }
   for (const std::string& problem : choice.problems) {
     if (run.placement.rank == 0) warn(problem);

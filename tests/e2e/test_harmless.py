@@ -51,6 +51,18 @@ def test_a_child_that_cannot_be_measured_runs_with_one_message(kind):
         assert said.count("\n") == 1 and f"./child runs unmeasured: it is {kind}" in said
 
 
+@needs("cc")
+def test_a_program_that_only_later_ranks_run_has_its_one_message():
+    run("cc", "-static", "-o", "coupled", "-xc", "-", input="int main(void) { return 0; }")
+    job = {"SLURM_JOB_ID": "77", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "3"}
+    said = "".join(
+        hpcrun("-o", "m", program, env=job | {"SLURM_PROCID": str(rank)}).stderr
+        for rank, program in enumerate(["true", "./coupled", "./coupled"])
+    )
+    assert said.count("\n") == 1 and "./coupled runs unmeasured: it is linked statically" in said
+    assert "no usable log for 2 of 3 ranks" in run(BIN / "hpcprof", "m").stderr
+
+
 @pytest.mark.parametrize("library", ["jemalloc", "tcmalloc_minimal"])
 def test_another_allocator_may_be_preloaded(library):
     name = ctypes.util.find_library(library)
