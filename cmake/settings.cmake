@@ -36,14 +36,18 @@ include_directories(${PROJECT_SOURCE_DIR})
 # The build tree has the layout of an installation, so hpcrun finds its agent the same way in both.
 set(CULPRIT_AGENT_DIR lib/culprit)
 
+# For code inside the measured program. Some of its wrappers must end in jumps, whatever the build
+# type and the site's own flags are.
+set(CULPRIT_INJECTED_OPTIONS -O2 -foptimize-sibling-calls -fno-exceptions -fno-rtti
+  -fvisibility=hidden -fasynchronous-unwind-tables)
+
 # culprit_plugin(NAME EXPORTS SOURCE...) builds culprit_NAME as lib/culprit/libculprit-NAME.so, which
 # exports only what the version script EXPORTS lists and brings no C++ runtime into the program.
 function(culprit_plugin name exports)
   set(target culprit_${name})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
   add_library(${target} MODULE ${ARGN})
-  target_compile_options(${target} PRIVATE
-    -O2 -fno-exceptions -fno-rtti -fvisibility=hidden -fasynchronous-unwind-tables)
+  target_compile_options(${target} PRIVATE ${CULPRIT_INJECTED_OPTIONS})
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
     "LINKER:--version-script=${exports},--as-needed,-z,now,-z,nodelete")

@@ -1,10 +1,8 @@
 # Code that runs inside the measured program: no exceptions, no C++ runtime, nothing exported by
-# accident, and no access to thread-local data that could make the loader allocate. It is always
-# optimised, as its trampolines must end in jumps.
+# accident, and no access to thread-local data that could make the loader allocate.
 add_library(culprit_injected INTERFACE)
-target_compile_options(culprit_injected INTERFACE
-  -O2 -fPIC -fno-exceptions -fno-rtti -fvisibility=hidden
-  -fasynchronous-unwind-tables -ftls-model=initial-exec -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+target_compile_options(culprit_injected INTERFACE ${CULPRIT_INJECTED_OPTIONS}
+  -fPIC -ftls-model=initial-exec -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 
 # All that the sample handler can reach. A test holds its undefined symbols against a short list.
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp core/gpu/*.cpp core/log/*.cpp core/modules/*.cpp

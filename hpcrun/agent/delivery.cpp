@@ -108,15 +108,17 @@ void overflow(int signal, siginfo_t& info, ucontext_t& context) {
 
 [[gnu::noinline]] void set_mask(SignalMask mask) { change_signal_mask(SIG_SETMASK, mask); }
 
-// A handler that takes one argument does not mind two more.
-void start_handler(int signal, siginfo_t* info, void* context, Handler handler, SignalMask mask) {
+// A handler that takes one argument does not mind two more. This and `on_signal` must end in jumps,
+// and Clang makes none where it guards the stack.
+__attribute__((no_stack_protector)) void start_handler(int signal, siginfo_t* info, void* context,
+                                                       Handler handler, SignalMask mask) {
   set_mask(mask);
   handler(signal, info, context);
 }
 
 }  // namespace
 
-void on_signal(int signal, siginfo_t* info, void* context) {
+__attribute__((no_stack_protector)) void on_signal(int signal, siginfo_t* info, void* context) {
   const bool is_from_kernel =
       __builtin_dwarf_cfa() == processor::handlers_frame_address(info, context);
   if (!prepare(signal, info, *static_cast<ucontext_t*>(context), is_from_kernel)) return;

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from cuda_stand_in import NVCC, toolkit  # noqa: F401
-from harness import BIN, PROGRAMS, ROOT, hpcrun, run, truths
+from harness import BIN, PROGRAMS, ROOT, hpcrun, needs, run, truths
 from interpreter import CASES, LOADS, on_interpreter, probed, record
 
 sys.path.insert(0, str(ROOT / "tests" / "gpu"))
@@ -288,6 +288,23 @@ def test_what_the_real_runtime_asks_the_driver_for_is_intercepted():
     command = ("-e", "gpu=cuda,inst", sys.executable, "-c", FIND_OWNERS)
     owners = hpcrun(*command, env=on_interpreter(), input="\n".join(asked)).stdout.splitlines()
     assert owners == [f"{it} libculprit-driver.so" for it in asked]
+
+
+WRAPS_RAND = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+int rand(void) {
+  return dlsym(RTLD_NEXT, "rand") == dlsym(dlopen("libc.so.6", RTLD_NOW), "rand") ? 7 : 0;
+}
+"""
+
+
+@needs("cc")
+def test_a_library_that_wraps_a_function_finds_the_next_and_not_its_own():
+    run("cc", "-shared", "-fPIC", "-o", "wraps.so", "-xc", "-", input=WRAPS_RAND)
+    source = "int rand(void); int main(void) { return rand(); }"
+    run("cc", "-o", "program", "-Wl,--no-as-needed,./wraps.so", "-xc", "-", input=source)
+    hpcrun("-e", "gpu=cuda,inst", "./program", env=on_interpreter(), status=7)
 
 
 def test_programs_without_cuda_or_without_a_driver_notice_nothing():

@@ -144,8 +144,10 @@ CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuu
   return result;
 }
 
-// The loader searches by who calls it, so the call for all other names must be a jump.
-CULPRIT_EXPORT void* dlsym(void* library, const char* symbol) noexcept {
+// The loader searches by who calls it, so the call for all other names must be a jump. Clang
+// makes none where it guards the stack.
+CULPRIT_EXPORT __attribute__((no_stack_protector)) void* dlsym(void* library,
+                                                               const char* symbol) noexcept {
   const Entry* entry = library != RTLD_NEXT ? entry_of(symbol) : nullptr;
   if (entry == nullptr) return real_dlsym()(library, symbol);
   return look_up(library, *entry, __builtin_return_address(0));
