@@ -50,13 +50,13 @@ def report(database, *options):
     return json.loads(hpcview("report", "--format", "json", *options, database.path).stdout)
 
 
-def longest_entry(database, *names):
-    """The profile and the middle of the longest stretch of a trace in those functions."""
-    found = [(end - start, trace["profile"], (start + end) / 2)
+def middle_entry(database, *names):
+    """The profile and time of the middle one of the traces' stretches in those functions."""
+    found = [(trace["profile"], (start + end) / 2)
              for trace in database.json["traces"]
              for start, end, context in entries(database, trace["profile"])
              if set(names) <= set(database.calls_to(context))]
-    return max(found)[1:]
+    return sorted(found)[len(found) // 2]
 
 
 def test_the_summary_names_the_first_cause_and_what_it_costs(chain):
@@ -122,28 +122,34 @@ def test_the_overview_leads_from_the_culprit_into_the_tree(page, serve, chain):
 
 
 def test_a_wait_for_ranks_is_linked_to_its_first_cause(serve, chain):
-    waiter, time = longest_entry(chain, "MPI_Recv")
-    answer = ask(serve(chain.path), "instant", profile=waiter, time=time)
-    cause = answer["explanation"]["causes"][0]
-    assert answer["explanation"]["kind"] == "rank_wait" and "late_work" in cause["frames"]
-    assert cause["profile"] == longest_entry(chain, "late_work")[0]
-    wait = answer["interval"]
-    assert wait["from"] <= cause["interval"]["from"] < cause["interval"]["to"] <= wait["to"]
-    blamed = sum(cause["seconds"] for cause in answer["explanation"]["causes"])
-    assert blamed <= (wait["to"] - wait["from"]) * 1.01
+    server = serve(chain.path)
+    waiter, late = (middle_entry(chain, name)[0] for name in ("MPI_Recv", "late_work"))
+    times = [(start + end) / 2 for start, end, context in entries(chain, waiter)
+             if "MPI_Recv" in chain.calls_to(context)]
+    answers = [ask(server, "instant", profile=waiter, time=time) for time in times[::3]]
+    # The middle of an entry may lie between two calls, and the first wait may be for MPI_Init.
+    linked = [it for it in answers if it["explanation"] and any(
+        "late_work" in cause["frames"] for cause in it["explanation"]["causes"][:1])]
+    assert len(linked) > len(answers) / 2
+    for answer in linked:
+        wait, causes = answer["interval"], answer["explanation"]["causes"]
+        assert (answer["explanation"]["kind"], causes[0]["profile"]) == ("rank_wait", late)
+        first = causes[0]["interval"]
+        assert wait["from"] <= first["from"] < first["to"] <= wait["to"]
+        assert sum(cause["seconds"] for cause in causes) <= (wait["to"] - wait["from"]) * 1.01
 
 
 def test_a_damaged_file_of_waits_is_named(serve, chain, tmp_path):
     copy = shutil.copytree(chain.path, tmp_path / "copy")
     waits = copy / "culprit" / "rank-waits.db"
     waits.write_bytes(waits.read_bytes()[:-9])
-    waiter, time = longest_entry(chain, "MPI_Recv")
+    waiter, time = middle_entry(chain, "MPI_Recv")
     answer = ask(serve(copy), "instant", profile=waiter, time=time)
     assert "rank-waits.db" in answer["explanation"]["summary"] and answer["stack"]
 
 
 def test_a_wait_for_threads_is_linked_to_their_work(serve, uneven):
-    worker, time = longest_entry(uneven, "heavy_iteration")
+    worker, time = middle_entry(uneven, "heavy_iteration")
     explanation = ask(serve(uneven.path), "instant", profile=1, time=time)["explanation"]
     assert explanation["kind"] == "thread_wait"
     assert ("has no sample" in explanation["summary"]) == (uneven.timer == "CPUTIME")

@@ -53,7 +53,8 @@ int main(void) { return printf("%g\\n", solve()) < 0; }
 FILES = {
     "app.c": SOLVER,
     "train.py": "print(sum(i * i for i in range(2000000)))\n",
-    "app.js": "let sum = 0; for (let i = 0; i < 1e8; ++i) sum += i;\n",
+    "app.js": "let sum = 0; for (let i = 0; i < 1e8; ++i) sum += i;\n"
+              "require('fs').unlinkSync(`/tmp/perf-${process.pid}.map`);\n",
 }
 
 

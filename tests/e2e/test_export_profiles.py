@@ -118,7 +118,7 @@ def test_callgrind_has_the_totals_and_the_costs_of_functions(database):
     inclusive_costs = annotated(path, f"--show={events[0][0]}", "--inclusive=yes")
     assert_total(own_costs.total(), database.total(metric), scale)
     for name, own, inclusive in costliest(database, metric):
-        levels = re.compile(re.escape(name) + r"('\d+)?( \[[^[]*\])?")
+        levels = re.compile(re.escape(name) + r"('\d+)?( \[(\[vdso\]|[^[]*)\])?")
         found = sum(cost for key, cost in own_costs.items() if levels.fullmatch(key))
         assert found == near(own, scale, database)
         outermost = (c for k, c in inclusive_costs.items() if name in (k, k.rsplit(" [", 1)[0]))

@@ -67,6 +67,7 @@ def assert_blamed(database, name, seconds):
 
 def assert_no_runtime_frames(database):
     names = {c["name"] for c in database.contexts.values() if c["kind"] == "function"}
+    names = {n for n in names if not n.endswith("@plt")}  # the program's own stubs
     assert not [n for n in names if any(s in n for s in ("GOMP_", "gomp", "libomp", "__kmp"))]
 
 

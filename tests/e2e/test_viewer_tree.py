@@ -157,7 +157,8 @@ def test_a_library_is_hidden_by_pattern(page, serve, heat):
     page.click("[aria-label='Hide frames']")
     page.find("#hide_libraries").send_keys("libmpi*\n")
     page.settle()
-    assert not any("MPI_" in row["label"] for row in rows(page))
+    # The stubs for its functions are the program's own.
+    assert all("@plt" in row["label"] for row in rows(page) if "MPI_" in row["label"])
 
 
 def test_columns_are_chosen_among_many_metrics(page, serve):

@@ -29,6 +29,6 @@ __attribute__((noinline)) double descend(int depth, double x) {
 
 int main(int argc, char** argv) {
   (void)argv;
-  const long rounds = 4000000L * argc;
+  const long rounds = 12000000L * argc;
   return twice(rounds) + once(rounds) + descend(8 + argc, 1.0) < 0.0;
 }

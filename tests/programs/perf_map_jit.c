@@ -62,6 +62,7 @@ int main(int argc, char** argv) {
   char path[64];
   snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
   printf("map %s\n", path);
+  unlink(path); /* of an earlier process with this id */
   const int is_link = strcmp(mode, "link") == 0;
   write_map(is_link ? "linked.map" : path, code, strcmp(mode, "long") == 0 ? 20000 : 0);
   char target[4096];

@@ -24,7 +24,11 @@ NOINLINE static void short_sleep(void) {
   if (usleep(500) != 0) abort();
 }
 
-NOINLINE static void short_work(void) { spin(400000); }
+/* Of varying length, or the loop could fall into step with the timer. */
+NOINLINE static void short_work(void) {
+  static unsigned seed = 1;
+  spin(50000 + rand_r(&seed) % 700000);
+}
 
 /* This call restarts after a signal, so it is interrupted for each sample. */
 NOINLINE static void wait_on_condition(void) {
