@@ -5,6 +5,7 @@ Run it through scripts/bench.
 
 import argparse
 import json
+import math
 import re
 import statistics
 import sys
@@ -54,8 +55,10 @@ def lammps(bench, rounds):
         return float(re.search(r"^Loop time of (\S+)", output, re.M).group(1))
 
     def points(kind):
-        found = [100 * (seconds[kind] / seconds[without] - 1) for seconds in table]
-        return statistics.mean(found), 2.1 * statistics.stdev(found) / rounds**0.5
+        # A plain mean of noisy ratios is above 1 even for two runs of the same command.
+        logs = [math.log(seconds[kind] / seconds[without]) for seconds in table]
+        ratio = math.exp(statistics.mean(logs))
+        return 100 * (ratio - 1), 100 * ratio * 2.1 * statistics.stdev(logs) / rounds**0.5
 
     without, usual = (), ("-e", "mpi")
     fast = (*usual, "-e", "CPUTIME", "-e", f"REALTIME@f{FAST_HZ}")
