@@ -59,8 +59,10 @@ def test_functions_add_up_over_their_callers(page, serve, database, view):
         if context["kind"] == "function":
             own[context["name"]] += context["exclusive"].get(metric, 0)
     top = rows(page)[0]
-    ((name, cost),) = own.most_common(1)
-    assert name.startswith(top["name"]) and top["selected"]
+    cost = max(own.values())
+    tied = [name for name in own if own[name] == near(cost)]  # costs are counts of samples
+    (name,) = (name for name in tied if name.startswith(top["name"]))
+    assert top["selected"]
     assert top["values"] == near([database.cost(name, metric=metric), cost])
     page.press("ARROW_RIGHT")
     below = [row["values"][1] for row in rows(page) if row["level"] == 2]
