@@ -16,6 +16,9 @@ from rank_blame import (MPI_TRANSFER, MPI_WAIT, MPI_WAIT_CAUSE, assert_causes_su
 from simulated_mpi import chunk, pack
 
 UNBOUND = ("mpirun", "--bind-to", "none", *MPIRUN[1:])
+# On one core all get the same share of it. Otherwise the rank with the busiest core is late.
+ONE_CORE = ("env", "OMPI_MCA_mpi_yield_when_idle=1", "taskset", "-c", max(os.sched_getaffinity(0)),
+            *UNBOUND)
 LAUNCHERS = {"openmpi": UNBOUND, "mpich": ("mpirun.mpich", "-n")}
 pytestmark = needs("mpirun", PROGRAMS / "mpi_waits_openmpi")
 
@@ -60,10 +63,7 @@ def assert_late(database, call, waiters, culprit, name="late_work"):
 
 @pytest.mark.parametrize("ranks", [2, 4])
 def test_uneven_work_is_the_cause_and_most_of_all_on_the_last_rank(ranks):
-    # On one core all get the same share of it. Otherwise the rank with the busiest core is late.
-    core = max(os.sched_getaffinity(0))
-    one_core = ("env", "OMPI_MCA_mpi_yield_when_idle=1", "taskset", "-c", core, *UNBOUND)
-    database = blame(ranks, PROGRAMS / "imbalance", launcher=one_core)
+    database = blame(ranks, PROGRAMS / "imbalance", launcher=ONE_CORE)
     total = database.total(MPI_WAIT_CAUSE)
     caused = [cost_on(database, rank, "uneven_work", MPI_WAIT_CAUSE) for rank in range(ranks)]
     print(f"uneven_work has {sum(caused) / total:.1%} of {total:.2f} s, by rank {caused}")
@@ -179,24 +179,25 @@ def test_blame_passes_through_a_device_and_so_does_its_idleness():
     assert differing_files("database", "other") == []
 
 
-# All atoms start in the lower two thirds of the box, so rank 0 has 73% of them.
+# All atoms start in the lower two thirds of the box, so rank 0 has 73% of them. A step lasts
+# many of the scheduler's turns, or even ranks would really wait while the other has its turn.
 SLAB = """
 units lj
 atom_style atomic
 processors 2 1 1
 lattice fcc 0.8442
-region box block 0 30 0 12 0 12
+region box block 0 30 0 18 0 18
 create_box 1 box
 region slab block 0 20 INF INF INF INF
 create_atoms 1 region slab
 mass 1 1.0
 velocity all create 0.5 87287 loop geom
-pair_style lj/cut 3.5
+pair_style lj/cut 5.0
 pair_coeff 1 1 1.0 1.0
 neigh_modify every 20 delay 0 check no
 fix 1 all nve
 {balance}
-run 100
+run 19
 """
 
 
@@ -208,7 +209,7 @@ def test_lammps_blames_the_forces_of_the_overloaded_rank_until_it_is_balanced(mo
         with monkeypatch.context() as scope:
             scope.chdir(name)
             Path("in.slab").write_text(SLAB.format(balance=balance))
-            databases.append(blame(2, "lmp", "-in", "in.slab", "-log", "none"))
+            databases.append(blame(2, "lmp", "-in", "in.slab", "-log", "none", launcher=ONE_CORE))
     uneven, even = databases
     worst = uneven.facts["mpi"]["causes"][0]
     forces = uneven.contexts[worst["cause"]]["name"]
