@@ -101,6 +101,7 @@ bool is_mpi_wait(std::string_view name, std::string_view module) {
 
 // None for a function that does whatever its caller wanted.
 std::optional<ThreadState> state_in(const Function& function, const Metadata& metadata) {
+  if (is_stub(function.name)) return std::nullopt;
   const std::string_view module =
       function.module == kNone ? "" : base_name(metadata.modules[function.module]);
   if (is_mpi_wait(function.name, module)) return ThreadState::Communicating;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace culprit::database {
@@ -13,6 +14,9 @@ enum class ThreadState : std::uint8_t {
   Waiting,        // for other threads
   Communicating,  // waiting for other ranks
 };
+
+// A stub has the name of the function that it jumps to, but that call has not begun.
+inline bool is_stub(std::string_view function) { return function.ends_with("@plt"); }
 
 // By context.
 std::vector<ThreadState> states_of_contexts(const Metadata& metadata);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/database/waiting_code.h"
 #include "hpcview/query/place.h"
 
 namespace culprit::query {
@@ -18,7 +19,7 @@ std::string bare_name(const Place& place);
 std::string brief_name(const Place& place);
 
 inline bool is_mpi_call(std::string_view name) {
-  return name.starts_with("MPI_") || name.starts_with("PMPI_");
+  return (name.starts_with("MPI_") || name.starts_with("PMPI_")) && !database::is_stub(name);
 }
 
 // "[libm.so.6]". Empty if it is not known.

@@ -4,6 +4,7 @@
 
 #include "common/database/waiting_code.h"
 #include "common/record/openmp.h"
+#include "hpcview/query/names.h"
 
 namespace culprit::query {
 namespace {
@@ -18,7 +19,7 @@ Zone zone_by_name(std::string_view name) {
   if (record::is_openmp_wait(name)) return Zone::OpenMpWait;
   if (name.starts_with("PMPI_")) name.remove_prefix(1);
   if (std::ranges::count(kMpiLife, name) > 0) return Zone::MpiLife;
-  return name.starts_with("MPI_") ? Zone::Mpi : Zone::Work;
+  return is_mpi_call(name) ? Zone::Mpi : Zone::Work;
 }
 
 }  // namespace

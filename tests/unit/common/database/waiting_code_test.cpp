@@ -51,6 +51,16 @@ TEST_CASE("names alone do not make a wait") {
   CHECK(state_at({{"___pthread_cond_wait", "libc.so.6"}}) == ThreadState::Waiting);
 }
 
+TEST_CASE("a stub does what its caller does, whatever it jumps to") {
+  for (const char* stub : {"MPI_Barrier@plt", "std::thread::join()@plt"}) {
+    CHECK(state_at({{"main", "app"}, {stub, "app"}}) == ThreadState::Working);
+  }
+  CHECK(state_at({{"gomp_barrier_wait", "libgomp.so.1"}, {"syscall@plt", "libgomp.so.1"}}) ==
+        ThreadState::Waiting);
+  CHECK(state_at({{"MPI_Barrier", "libmpi.so"}, {"opal_progress@plt", "libmpi.so"}}) ==
+        ThreadState::Communicating);
+}
+
 TEST_CASE("the OpenMP runtime in one of Python's wheels has a hash in its name") {
   CHECK(state_at({{"gomp_barrier_wait", "libgomp-a34b3233.so.1"}}) == ThreadState::Waiting);
   CHECK(state_at({{"launch", "libomptarget.so"}}) == ThreadState::Working);
